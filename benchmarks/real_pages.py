@@ -12,8 +12,8 @@ from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
-from crawlbeat.adapters.extraction.document import parse_html
-from crawlbeat.adapters.extraction.reading import read_products
+from crawlbeat.extraction.document import parse_html
+from crawlbeat.extraction.reading import read_products
 
 # Their labels read a thousands separator as a decimal point.
 MISLABELLED_PRICES = ("0bf9a33384", "0d1c8923ac", "8cb33a3e85")

@@ -163,14 +163,13 @@ def host_limits(settings: Settings) -> HostLimits:
 
 
 def full_toolkit(settings: Settings, store: SqlStore, *, is_awaited: bool = False) -> Toolkit:
-    from crawlbeat.adapters.extraction.readers import Readers
+    from crawlbeat.adapters.readers.pool import Readers
 
     readers = Readers()
     if is_awaited:
         readers.start()  # it loads on another core while this process does
 
     # Imported here, so that the Python library and light commands load no crawl library.
-    from crawlbeat.adapters.extraction.plans import plan_for
     from crawlbeat.adapters.files.tables import stream_table
     from crawlbeat.adapters.http.client import HttpClient
     from crawlbeat.adapters.http.polite import PoliteFetcher
@@ -183,6 +182,7 @@ def full_toolkit(settings: Settings, store: SqlStore, *, is_awaited: bool = Fals
     from crawlbeat.application.steps.http_step import HttpStep
     from crawlbeat.application.steps.notify_step import notify
     from crawlbeat.application.steps.python_step import call_step
+    from crawlbeat.extraction.plans import plan_for
 
     functions, keys = known_functions(settings), vault(settings)
 

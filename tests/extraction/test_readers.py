@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from crawlbeat.adapters.extraction.readers import Readers
 from crawlbeat.adapters.files.workflow_file import workflow_from
+from crawlbeat.adapters.readers.pool import Readers
+from crawlbeat.domain.crawling.pages import PageRequest, Seller
 from crawlbeat.domain.failures import TaskFailure
-from crawlbeat.domain.pages import PageRequest, Seller
 from crawlbeat.domain.web import WebResponse
 
 URL = "https://shop.example/p"

@@ -20,7 +20,7 @@ _CONTEXT.set_forkserver_preload(
         "aiohttp",
         "celery.app.base",
         "celery.worker.consumer",
-        "crawlbeat.adapters.extraction.plans",
+        "crawlbeat.extraction.plans",
         "crawlbeat.adapters.http.polite",
         "crawlbeat.entrypoints.api.app",
         "crawlbeat.entrypoints.celery_app",

@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 
 from crawlbeat.adapters.files.seller_list import BadRows, read_sellers
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.pages import Seller
 
 CLEAN = "name,url,code\n김치 가게,https://a.example/,00731\nBolt,https://b.example/shop,7\n"
 SELLERS = [

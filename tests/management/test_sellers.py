@@ -15,9 +15,9 @@ from crawlbeat.application.management import (
 from crawlbeat.application.management import schedule_control as control
 from crawlbeat.application.management.health import health
 from crawlbeat.application.management.watching import import_sellers, watch
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.errors import Conflict, Invalid
 from crawlbeat.domain.owned import AUTOMATIC_CRAWL, JOBS_WORKFLOW
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.schedule_spec import typed_timing
 from tests.support.api import CALL
 from tests.support.stock import add_items, change_price

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from crawlbeat.adapters.extraction.plans import plan_for
 from crawlbeat.adapters.files.workflow_file import parse_workflow
-from crawlbeat.domain.pages import PageRequest, Seller
+from crawlbeat.domain.crawling.pages import PageRequest, Seller
 from crawlbeat.domain.web import WebResponse
+from crawlbeat.extraction.plans import plan_for
 
 SHOP = "https://shop.example"
 SELLER = Seller("shop", f"{SHOP}/list", {"code": "a b"})

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from crawlbeat.domain.pages import Follow, PageReading, PageRequest
+from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest
 from crawlbeat.domain.web import WebRequest, WebResponse
 
 

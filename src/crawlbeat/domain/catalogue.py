@@ -5,8 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, PageRequest, Product
 from crawlbeat.domain.keys import key_of, new_uuid
-from crawlbeat.domain.pages import Follow, Listing, PageReading, PageRequest, Product
 from crawlbeat.domain.urls import canonical
 
 

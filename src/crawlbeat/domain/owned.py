@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.errors import Invalid
 from crawlbeat.domain.keys import key_of, new_uuid
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.templates import names_in
 from crawlbeat.domain.text import checked_text
 from crawlbeat.domain.urls import MAX_URL_BYTES, typed_url

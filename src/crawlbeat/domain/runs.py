@@ -6,8 +6,8 @@ from datetime import datetime
 from enum import IntEnum, StrEnum
 from typing import Any
 
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.keys import new_uuid
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.workflow import Step, Workflow
 
 

@@ -12,8 +12,8 @@ from functools import lru_cache
 from typing import Any, Literal
 from urllib.parse import quote, quote_plus
 
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.urls import absolute
 from crawlbeat.domain.workflow import Step
 

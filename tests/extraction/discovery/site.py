@@ -4,12 +4,12 @@ import json
 from collections import deque
 from dataclasses import dataclass, field
 
-from crawlbeat.adapters.extraction.discovery import AutoPlan
 from crawlbeat.application.crawl.frontier import identity_of, payload_of
+from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.failures import TaskFailure
-from crawlbeat.domain.pages import PageRequest
 from crawlbeat.domain.urls import absolute, canonical
 from crawlbeat.domain.web import WebResponse
+from crawlbeat.extraction.discovery import AutoPlan
 from tests.support.shop import Reply
 
 ORIGIN = "https://shop.example"

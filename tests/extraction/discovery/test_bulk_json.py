@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from crawlbeat.adapters.extraction.discovery import shopify
+from crawlbeat.extraction.platforms import shopify
 from tests.extraction.discovery.site import ORIGIN, links, page
 from tests.support.shop import CAPTCHA, Reply
 

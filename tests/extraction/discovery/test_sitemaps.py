@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from crawlbeat.adapters.extraction.discovery import sitemaps
+from crawlbeat.extraction.discovery import sitemaps
 from tests.extraction.discovery.site import ORIGIN, links, page
 from tests.support.shop import CAPTCHA, Reply, redirect
 

@@ -7,8 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 import httpx
 import pytest
 
-from crawlbeat.adapters.extraction.discovery import links as link_rules
 from crawlbeat.domain.web import WebResponse
+from crawlbeat.extraction.discovery import links as link_rules
 from tests.extraction.discovery.site import ORIGIN, crawl, described, json_ld, links, page, product
 from tests.support.shop import CAPTCHA, Reply, Shop, redirect
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from crawlbeat.adapters.extraction.document import parse_html
-from crawlbeat.adapters.extraction.reading import read_products
+from crawlbeat.extraction.document import parse_html
+from crawlbeat.extraction.reading import read_products
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from crawlbeat.adapters.extraction.document import parse_html
-from crawlbeat.adapters.extraction.reading import challenge, needs_browser, read_products
+from crawlbeat.extraction.document import parse_html
+from crawlbeat.extraction.reading import challenge, needs_browser, read_products
 
 PAGES = Path(__file__).parents[2] / "cases" / "pages"
 CASES = json.loads((PAGES / "expected.json").read_text(encoding="utf-8"))

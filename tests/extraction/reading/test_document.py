@@ -1,7 +1,7 @@
 import pytest
 
-from crawlbeat.adapters.extraction.document import parse_html, parse_json
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.extraction.document import parse_html, parse_json
 
 URL = "https://shop.example/p/stool"
 

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from crawlbeat.adapters.extraction.reading import read_products
 from crawlbeat.domain.failures import TaskFailure
+from crawlbeat.extraction.reading import read_products
 
 URL = "https://shop.example/p/stool"
 H1 = "<h1>Oak Stool</h1>"

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from crawlbeat.adapters.extraction.reading import read_products
+from crawlbeat.extraction.reading import read_products
 
 H1 = "<h1>Oak Stool</h1>"
 BUY = "<button>Add to cart</button>"

@@ -5,14 +5,14 @@ from decimal import Decimal
 
 import pytest
 
-from crawlbeat.adapters.extraction.document import parse_json
-from crawlbeat.adapters.extraction.reading import (
+from crawlbeat.extraction.document import parse_json
+from crawlbeat.extraction.reading import (
     availability,
     clean_text,
     display_price,
     machine_price,
 )
-from crawlbeat.adapters.extraction.reading.json_ld import read_block
+from crawlbeat.extraction.structured.json_ld import read_block
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from crawlbeat.adapters.extraction.reading import challenge, needs_browser
+from crawlbeat.extraction.reading import challenge, needs_browser
 
 MENU = "".join(f'<a href="/c/{n}">Aisle {n}</a>' for n in range(15))
 WIDGET = '<div class="g-recaptcha"></div>'

@@ -4,11 +4,11 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from crawlbeat.adapters.extraction.plans import plan_for, read_page
+from crawlbeat.domain.crawling.pages import PageRequest, Seller
 from crawlbeat.domain.errors import Invalid
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.pages import PageRequest, Seller
 from crawlbeat.domain.urls import absolute
+from crawlbeat.extraction.plans import plan_for, read_page
 from tests.support.recipes import (
     SELLER,
     SHOP,

@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from crawlbeat.adapters.extraction.recipe import links, selection
-from crawlbeat.adapters.extraction.recipe.resolving import resolve
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.urls import absolute
+from crawlbeat.extraction.recipe import links, selection
+from crawlbeat.extraction.recipe.resolving import resolve
 from tests.support.recipes import SELLER, SHOP, drive, items_of, read_first, recipe, requests_of
 
 ENTRIES = "items: {each: '$.items[*]', fields: {name: $.n, price: $.p}}"

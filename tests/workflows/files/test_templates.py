@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.templates import (
     FORM_TYPE,
     JSON_TYPE,

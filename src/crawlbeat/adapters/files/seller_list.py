@@ -19,8 +19,8 @@ from crawlbeat.adapters.files.seller_list_rows import (
 )
 from crawlbeat.adapters.files.seller_list_text import text_rows
 from crawlbeat.adapters.files.seller_list_xlsx import xlsx_rows
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.urls import MAX_URL_BYTES, host_of, typed_url
 
 MAX_NAME_LENGTH = 200

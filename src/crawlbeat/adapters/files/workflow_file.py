@@ -129,7 +129,7 @@ def _syntax_mistakes(workflow: Workflow) -> Iterator[Mistake]:
     if len(selectors) > MAX_SELECTORS:
         yield (), f"a workflow may have at most {MAX_SELECTORS:,} selectors"
     elif selectors:
-        from crawlbeat.adapters.extraction.recipe.syntax import syntax_faults
+        from crawlbeat.extraction.recipe.syntax import syntax_faults
 
         for path, selector in selectors:
             for key, fault in syntax_faults(selector):

@@ -2,8 +2,8 @@
 
 from crawlbeat.application.crawl_plan import CrawlPlan
 from crawlbeat.domain.catalogue import Outcome, Visit
+from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.pages import Follow, PageReading, PageRequest
 from crawlbeat.domain.tasks import Task
 from crawlbeat.domain.urls import host_of, same_site
 from crawlbeat.domain.web import WebResponse

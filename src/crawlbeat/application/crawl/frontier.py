@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
+from crawlbeat.domain.crawling.pages import HINT, Follow, PageRequest
 from crawlbeat.domain.keys import key_of
-from crawlbeat.domain.pages import HINT, Follow, PageRequest
 from crawlbeat.domain.runs import StepState
 from crawlbeat.domain.tasks import HOST_LANE, Task
 from crawlbeat.domain.urls import canonical, host_of

@@ -14,10 +14,10 @@ from crawlbeat.application.crawl.visiting import Fetcher
 from crawlbeat.application.crawl_plan import CrawlPlan
 from crawlbeat.application.ports import Store, Transaction
 from crawlbeat.domain.catalogue import Outcome, Visit, request_key
+from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product, Seller
 from crawlbeat.domain.errors import Throttled
 from crawlbeat.domain.failures import Disallowed, ErrorClass, HostPaused, TaskFailure
 from crawlbeat.domain.hosts import Host
-from crawlbeat.domain.pages import Follow, PageReading, PageRequest, Product, Seller
 from crawlbeat.domain.tasks import Task
 from crawlbeat.domain.templates import redact
 from crawlbeat.domain.urls import host_of, same_site

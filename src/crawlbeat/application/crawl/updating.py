@@ -13,8 +13,8 @@ from crawlbeat.domain.comparison.absence import Absence
 from crawlbeat.domain.comparison.matching import Match
 from crawlbeat.domain.comparison.novelty import Novelty
 from crawlbeat.domain.comparison.survey import Sighting, Survey
+from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.keys import digest_of
-from crawlbeat.domain.pages import PageRequest
 
 
 @dataclass(slots=True)

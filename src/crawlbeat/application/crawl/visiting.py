@@ -12,6 +12,7 @@ from crawlbeat.application.crawl_plan import CrawlPlan
 from crawlbeat.application.engine.work import Assignment, Done
 from crawlbeat.application.ports import Store
 from crawlbeat.domain.catalogue import Outcome, RememberedPage, Visit
+from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Seller
 from crawlbeat.domain.failures import (
     Disallowed,
     EndlessRedirects,
@@ -20,7 +21,6 @@ from crawlbeat.domain.failures import (
     TaskFailure,
 )
 from crawlbeat.domain.keys import digest_of, new_uuid
-from crawlbeat.domain.pages import Follow, PageReading, PageRequest, Seller
 from crawlbeat.domain.runs import StepState
 from crawlbeat.domain.tasks import Task
 from crawlbeat.domain.templates import redact, secret_names

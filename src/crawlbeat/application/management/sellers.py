@@ -7,10 +7,10 @@ from crawlbeat.application.management import access, paging
 from crawlbeat.application.management.retiring import cancel_open_runs, retire_schedule
 from crawlbeat.application.ports import Store, Transaction
 from crawlbeat.application.ports.records import SellerFacts
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.errors import Conflict
 from crawlbeat.domain.moments import iso
 from crawlbeat.domain.owned import OwnedSeller, checked_seller
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.runs import Run, Status
 from crawlbeat.domain.text import counted
 from crawlbeat.domain.urls import host_of

@@ -15,9 +15,9 @@ from crawlbeat.application.management.sellers import owned_seller, seller_at, se
 from crawlbeat.application.management.workflows import ensure_workflow, lock_workflow
 from crawlbeat.application.ports import Store, Transaction
 from crawlbeat.application.ports.reading import Demand
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.errors import Invalid
 from crawlbeat.domain.owned import OwnedSeller, OwnedWorkflow, checked_seller, name_for
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.schedule_spec import Spec, every, new_schedule, timing_of, with_spec
 from crawlbeat.domain.schedules import TICK, Schedule
 from crawlbeat.domain.urls import host_of

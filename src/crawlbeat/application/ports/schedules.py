@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Protocol
 
-from crawlbeat.domain.pages import Seller
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.runs import Run
 from crawlbeat.domain.schedules import Schedule
 from crawlbeat.domain.workflow import Workflow

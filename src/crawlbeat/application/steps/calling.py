@@ -15,8 +15,8 @@ from typing import Any
 
 from crawlbeat.application.engine.work import LeaseLost
 from crawlbeat.application.steps.crossing import send
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.pages import Seller
 
 log = logging.getLogger(__name__)
 

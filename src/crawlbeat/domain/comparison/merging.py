@@ -7,7 +7,7 @@ from typing import Any
 from crawlbeat.domain.catalogue import Change, Item, Outcome, Visit, page_key
 from crawlbeat.domain.comparison.matching import Match
 from crawlbeat.domain.comparison.survey import Sighting, Survey
-from crawlbeat.domain.pages import PageRequest, Product
+from crawlbeat.domain.crawling.pages import PageRequest, Product
 
 LISTING = "listing:"  # prefixes the source of a field that was read from a listing
 PRICES = ("price", "list_price")

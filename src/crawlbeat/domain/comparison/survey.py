@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from crawlbeat.domain.catalogue import Outcome, Visit, page_key, request_key
+from crawlbeat.domain.crawling.pages import Listing, PageRequest
 from crawlbeat.domain.failures import ErrorClass
 from crawlbeat.domain.keys import digest_of, key_of
-from crawlbeat.domain.pages import Listing, PageRequest
 from crawlbeat.domain.urls import canonical
 
 

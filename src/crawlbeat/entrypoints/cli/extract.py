@@ -23,7 +23,7 @@ from crawlbeat.entrypoints.cli.output import File, Format, Output
 from crawlbeat.entrypoints.cli.terminal import say, warn
 
 if TYPE_CHECKING:
-    from crawlbeat.domain.pages import PageReading, Product, Seller
+    from crawlbeat.domain.crawling.pages import PageReading, Product, Seller
     from crawlbeat.domain.web import WebResponse
     from crawlbeat.domain.workflow import Step
 
@@ -56,10 +56,10 @@ def extract(
     """
     import asyncio
 
-    from crawlbeat.adapters.extraction.plans import read_page
+    from crawlbeat.domain.crawling.pages import PageReading
     from crawlbeat.domain.failures import Disallowed, ErrorClass, HostPaused, TaskFailure
     from crawlbeat.domain.owned import checked_seller
-    from crawlbeat.domain.pages import PageReading
+    from crawlbeat.extraction.plans import read_page
 
     out, step = Output(format, output), _crawl_step(workflow)
     is_saved = os.path.exists(source) or bool(_FILE_NAME.fullmatch(source))
@@ -119,7 +119,6 @@ def _saved(path: str, seller: "Seller") -> "WebResponse":
 async def _fetch(seller: "Seller", step: "Step | None") -> "WebResponse":
     from contextlib import AsyncExitStack
 
-    from crawlbeat.adapters.extraction.recipe.sending import Sender
     from crawlbeat.adapters.http.client import HttpClient
     from crawlbeat.adapters.http.polite import PoliteFetcher
     from crawlbeat.application.crawl.one_page import fetch_page
@@ -127,6 +126,7 @@ async def _fetch(seller: "Seller", step: "Step | None") -> "WebResponse":
     from crawlbeat.domain.templates import redact
     from crawlbeat.domain.urls import host_of
     from crawlbeat.domain.web import HostLimits, WebRequest
+    from crawlbeat.extraction.recipe.sending import Sender
     from crawlbeat.settings import load_settings
 
     settings, secrets = load_settings(), _secrets(step)

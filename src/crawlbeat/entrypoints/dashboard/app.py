@@ -9,7 +9,6 @@ from starlette.datastructures import Headers
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
-from crawlbeat.adapters.extraction.plans import plan_for, read_page
 from crawlbeat.adapters.http.client import HttpClient
 from crawlbeat.adapters.http.polite import PoliteFetcher
 from crawlbeat.application.crawl.sampling import Sampler
@@ -31,6 +30,7 @@ from crawlbeat.entrypoints.dashboard.pages import (
 )
 from crawlbeat.entrypoints.dashboard.rendering import STATIC
 from crawlbeat.entrypoints.dashboard.routing import NO_SUCH_PAGE
+from crawlbeat.extraction.plans import plan_for, read_page
 
 ROUTES = [
     route

@@ -6,7 +6,7 @@ from crawlbeat.adapters.files.workflow_file import load_stored
 from crawlbeat.adapters.sql.session import Adapter, Session
 from crawlbeat.adapters.sql.statements import among
 from crawlbeat.adapters.sql.tables.workflows import definitions, sellers, workflows
-from crawlbeat.domain.pages import Seller
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.workflow import Workflow
 
 _CURRENT = sa.select(workflows.c.id, workflows.c.definition_id).where(among(workflows.c.id))

@@ -6,8 +6,8 @@ from starlette.responses import Response
 from crawlbeat.adapters.files.seller_list import BadRows, read_sellers
 from crawlbeat.adapters.files.seller_list_rows import MAX_FILE_BYTES
 from crawlbeat.application.management import watching
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.text import counted
 from crawlbeat.entrypoints.dashboard.pages.workflows import workflow_choices
 from crawlbeat.entrypoints.dashboard.routing import Pages

@@ -5,8 +5,8 @@ from crawlbeat.adapters.files.workflow_file import parse_workflow, to_yaml
 from crawlbeat.application.crawl.sampling import Sample
 from crawlbeat.application.management import browsing, sellers, shortcuts, workflows
 from crawlbeat.bootstrap import vault
+from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.owned import AUTOMATIC_CRAWL, JOBS_WORKFLOW, checked_seller
-from crawlbeat.domain.pages import Seller
 from crawlbeat.domain.urls import typed_url
 from crawlbeat.domain.workflow import Workflow
 from crawlbeat.domain.workflow_mistakes import InvalidWorkflow

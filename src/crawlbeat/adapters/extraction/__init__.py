@@ -1,1 +1,0 @@
-"""Reading pages: which products they hold and which pages to visit next."""

@@ -1,0 +1,1 @@
+"""What a crawl asks for, and what it learns of each page."""

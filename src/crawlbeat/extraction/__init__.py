@@ -1,0 +1,1 @@
+"""Bytes in, products and links out. It does no I/O."""

@@ -1,0 +1,178 @@
+"""Reads one HTML page: its products, and where the crawl goes from it."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, Product
+from crawlbeat.domain.urls import absolute
+from crawlbeat.extraction.discovery import traps
+from crawlbeat.extraction.discovery.entries import Anchor, Layout, product_links
+from crawlbeat.extraction.discovery.kinds import Kind
+from crawlbeat.extraction.discovery.links import (
+    Link,
+    Resolver,
+    describe,
+    on_site,
+    origin_of,
+)
+from crawlbeat.extraction.discovery.pagination import pager_links, turn_pages
+from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.reading import needs_browser, read_products
+
+_REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.I)
+
+
+class HtmlPage:
+    def __init__(self, document: Document, url: str, is_front: bool) -> None:
+        """`is_front` marks a home page, whose products are on show and not at home."""
+        self.document = document
+        self._origin = origin_of(url)
+        self._here = describe(url)
+        self._resolver = Resolver(url, document.base_url)
+        self._cut_short: str | None = None
+        products = read_products(document)
+        self.own = [] if is_front else [product for product in products if not product.listed]
+        self.listed = [] if self.own else products
+
+    def as_product(self) -> PageReading:
+        """The page's own product and nothing else."""
+        return PageReading(self.own, needs_browser=self._is_shell())
+
+    def as_part_of_site(self, carry: dict[str, Any]) -> PageReading:
+        if self.own and self._is_copy():
+            return self.as_product()
+        reading = PageReading(self.own + self.listed)
+        links = [link for _, link in self._anchors] or self._refresh()
+        if not self.own:
+            pager = self._pager
+            paged = {link.url for link in pager}
+            links = [link for link in links if link.url not in paged]
+            reading.follow = self._turn(pager, Kind.PAGE, carry)
+        urls = [link.url for link in links if self._leads_on(link)]
+        urls += [self._send_home(product, Kind.PAGE) for product in self.listed]
+        return self._finish(reading, [Follow(Kind.PAGE, _distinct(urls))])
+
+    def as_listing(self, carry: dict[str, Any]) -> PageReading:
+        """The products that it lists, its other pages, and what lies in `carry`'s folder."""
+        if self.own:
+            return self.as_product()
+        scope = {"folder": carry["folder"]} if "folder" in carry else {}
+        top = self._origin + scope["folder"] if scope else None
+        pager = self._pager
+        paged = {link.url for link in pager}
+        content = [(node, link) for node, link in self._content if link.url not in paged]
+        aside = {link.url for _, link in self._anchors} - {link.url for _, link in self._content}
+        urls = product_links([each for each in content if self._leads_on(each[1])], self._here)
+
+        def is_inside(url: str) -> bool:
+            return top is not None and url.startswith(top)
+
+        filtered = [link._replace(url=link.as_linked) for link in pager]  # as the user chose
+        reading = PageReading(follow=self._turn(filtered, Kind.SECTION, carry))
+        for product in self.listed:
+            home = self._home(product) or ""
+            if home not in aside or is_inside(home):
+                urls.append(
+                    self._send_home(product, Kind.SECTION if is_inside(home) else Kind.ITEM)
+                )
+                reading.products.append(product)
+        urls += [
+            link.url
+            for _, link in self._anchors
+            if is_inside(link.url) and link.url not in paged and self._leads_on(link)
+        ]
+        urls = [url for url in _distinct(urls) if url != top]
+        return self._finish(
+            reading,
+            [
+                Follow(Kind.SECTION, [url for url in urls if is_inside(url)], carry=scope),
+                Follow(Kind.ITEM, [url for url in urls if not is_inside(url)]),
+            ],
+        )
+
+    @property
+    def has_pager(self) -> bool:
+        return bool(self._pager)
+
+    @cached_property
+    def _pager(self) -> list[Link]:
+        return pager_links(self._anchors, self._here)
+
+    @cached_property
+    def _anchors(self) -> list[Anchor]:
+        anchors, self._cut_short = self._resolver.anchors(self.document.tree)
+        return anchors
+
+    @cached_property
+    def _content(self) -> list[Anchor]:
+        layout = Layout(self.document.tree)
+        return [(node, link) for node, link in self._anchors if layout.is_content(node)]
+
+    def _turn(self, pager: list[Link], kind: Kind, carry: dict[str, Any]) -> list[Follow]:
+        if not pager:
+            return []
+        paged = {link.as_linked for link in pager}
+        entries = {
+            link.series if link.number == self._here.number else link.url
+            for _, link in self._content
+            if link.as_linked not in paged and not link.is_home
+        }
+        entries.update(map(_identity, self.listed))
+        pager = [link for link in pager if link.url != self._here.url and not link.is_home]
+        return turn_pages(pager, self._here, list(entries), kind, carry)
+
+    def _leads_on(self, link: Link) -> bool:
+        if link.url == self._here.url or link.is_home:
+            return False
+        return "?" not in link.series or not traps.narrows(link.series, self._here.series)
+
+    def _home(self, product: Product) -> str | None:
+        """The page of this site that the product names as its own, unless it is this one."""
+        url = product.fields.get("url")
+        link = self._resolver.link(url) if url != self._here.url else None
+        if link is None or link.is_home or traps.subject(link.url) == traps.subject(self._here.url):
+            return None
+        return link.url
+
+    def _send_home(self, product: Product, kind: Kind) -> str:
+        home = self._home(product)
+        product.listed, product.home_url, product.home_page = True, home, kind if home else None
+        if home is None and not product.fields.keys() & {"sku", "variant"}:
+            # Keyed by this page alone, next week's featured product would pass for a change.
+            product.fields["variant"] = product.fields.get("name", "1")
+            product.sources["variant"] = product.sources.get("name", "text")
+        return home or ""
+
+    def _is_copy(self) -> bool:
+        """A page saved from another site, where its links belong too."""
+        link = self.document.tree.css_first('link[rel="canonical"][href^="http"]')
+        href = link.attrs.sget("href") if link else self._here.url
+        return href != self._here.url and on_site(absolute(href), self._origin) is None
+
+    def _is_shell(self) -> bool:
+        return not self.own and not self.listed and needs_browser(self.document)
+
+    def _refresh(self) -> list[Link]:
+        meta = self.document.tree.css_first('meta[http-equiv="refresh" i]')
+        target = _REFRESH.search(meta.attrs.get("content") or "") if meta else None
+        link = self._resolver.link(target[1]) if target else None
+        return [link] if link else []
+
+    def _finish(self, reading: PageReading, follow: list[Follow]) -> PageReading:
+        reading.follow += [each for each in follow if each.urls]
+        reading.cut_short, reading.needs_browser = self._cut_short, self._is_shell()
+        if any(product.listed and not product.home_url for product in reading.products):
+            entries = list(map(_identity, reading.products))
+            is_alone = not self._pager and self._here.number is None
+            reading.listing = Listing(self._here.series, entries, is_last=is_alone)
+        return reading
+
+
+def _identity(product: Product) -> str:
+    fields = product.fields
+    return fields.get("sku") or " ".join(fields.get(key, "") for key in ("url", "variant", "name"))
+
+
+def _distinct(urls: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, urls)))

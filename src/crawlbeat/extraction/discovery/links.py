@@ -1,0 +1,105 @@
+"""Turns hrefs into the same-site links that are worth a request."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawlbeat.domain.urls import absolute, canonical, host_of, same_site
+from crawlbeat.extraction.discovery import traps
+
+MAX_LINKS = 50_000
+ANCHORS = "a[href]:not([download]), area[href], link[rel~=next][href]"
+
+_LONGEST_CACHED = 400  # characters; with the cache's size, this bounds its memory
+_HOME = re.compile(r"/((index|default)\.(html?|php|aspx?))?", re.I)
+_PAGE_NUMBER = re.compile(
+    r"(?<=[?&])(?:page|paged|pg|p|page[-_]?(?:no|num|number|index)|current_?page|product-page"
+    r"|seite|pagina|offset|start|from|skip)=(\d{1,9})(?:&|$)"
+    r"|(?:/(?:page|seite|pagina)[-_/]?|[-_]page[-_]?)(\d{1,9})(?:\.html?)?(?=/?(?:\?|$))",
+    re.I,
+)
+
+
+class Link(NamedTuple):
+    url: str  # in the shop's default order and view
+    as_linked: str  # with its sorting and filters, but no session id
+    series: str  # the same for all numbered pages of one listing
+    number: int | None  # its page number or offset
+    is_home: bool
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", 8)]
+
+
+def path_of(url: str) -> str:
+    return url[url.index("/", 8) :].partition("?")[0]
+
+
+def is_home(url: str) -> bool:
+    return _HOME.fullmatch(canonical(url), url.index("/", 8)) is not None
+
+
+def on_site(url: str | None, origin: str) -> str | None:
+    """The URL under the site's own scheme and host, so that www and http twins are fetched once."""
+    if url is None or not same_site(host_of(url), host_of(origin)):
+        return None
+    return origin + url[url.index("/", 8) :]
+
+
+def split_page_number(url: str) -> tuple[str, int | None]:
+    """The URL of the listing's first page, and which page this is."""
+    found = _PAGE_NUMBER.search(url, url.index("/", 8))
+    if found is None:
+        return url, None
+    first = (url[: found.start()] + url[found.end() :]).rstrip("?&")
+    return absolute(first) or url, int(found[1] or found[2])
+
+
+def describe(url: str) -> Link:
+    as_linked = traps.without_visitor(url)
+    url = traps.default_view(as_linked)
+    series, number = split_page_number(url)
+    path, mark, query = canonical(series).partition("?")
+    path = re.sub(r"(/index)?\.html?$|/$", "", path)
+    return Link(url, as_linked, f"{path}/{mark}{query}", number, is_home(url))
+
+
+def judge(href: str, base: str, origin: str, wanted: str = "") -> Link | None:
+    url = on_site(absolute(href, base), origin)
+    if url is None or traps.is_trap(traps.without_visitor(url), wanted):
+        return None
+    return describe(url)
+
+
+_judge_once = lru_cache(maxsize=16_384)(judge)
+
+
+class Resolver:
+    """Resolves the links of one page. Navigation is judged once for the whole site."""
+
+    def __init__(self, url: str, base_url: str) -> None:
+        self._origin = origin_of(url)
+        self._base = base_url
+        self._wanted = url if traps.is_trap(url) else ""
+        self._base_origin = origin_of(self._base)
+
+    def link(self, href: str | None) -> Link | None:
+        if not href or href[0] == "#":
+            return None
+        anywhere = href.startswith(("/", "https://", "http://"))
+        base = self._base_origin if anywhere else self._base
+        resolve = _judge_once if len(href) + len(base) <= _LONGEST_CACHED else judge
+        return resolve(href, base, self._origin, self._wanted)
+
+    def anchors(self, tree: LexborHTMLParser) -> tuple[list[tuple[LexborNode, Link]], str | None]:
+        """The page's links with their elements, and a note if the limit left some out."""
+        nodes = tree.css(ANCHORS)
+        found = [
+            (node, link)
+            for node in nodes[:MAX_LINKS]
+            if (link := self.link(node.attrs.get("href")))
+        ]
+        return found, f"a page has over {MAX_LINKS:,} links" if len(nodes) > MAX_LINKS else None

@@ -1,0 +1,91 @@
+"""Finds a listing's other pages, and where they end.
+
+Some shops offer a next page for ever, empty or a copy of the last. So after an empty page, and
+past the first few, the request for the next page carries a digest of this one, and a page that
+equals the one before it is the end. The digest is a hint: a page that many link to is fetched once.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from crawlbeat.domain.crawling.pages import HINT, Follow
+from crawlbeat.extraction.discovery.links import Link, path_of
+
+_TRUSTED_PAGES = 10
+
+_NEXT_NAME = re.compile(r"(?<![a-z])(next|load-?more)", re.I)
+_NEXT_TEXT = re.compile(
+    r"\W*(next( page)?|(load|show|view) more( \w+)?|more|older|weiter|nächste( seite)?|suivante?"
+    r"|siguiente|successiv[ao]|volgende|próxim[ao]|다음|次へ|下一页)\W*|[›»>→]",
+    re.I,
+)
+_PAGER_TEXT = re.compile(r"\W*((page\s*)?\d{1,5}|prev(ious)?( page)?|first|last)?\W*", re.I)
+_MAY_BE_AN_ID = re.compile(r"[?&](p|from)=\d", re.I)
+_DIGITS = re.compile(r"[-_/]?\d+|\.html?$|/$")
+
+
+def pager_links(anchors: Iterable[tuple[LexborNode, Link]], here: Link) -> list[Link]:
+    """The links to other pages of the listing that `here` is a page of."""
+    shape = _shape(here)
+    found = {}
+    for node, link in anchors:
+        if link.series == here.series and (link.number is not None or here.number is not None):
+            # Only its label tells a page from a product's id or from another sort order.
+            is_plain = link.as_linked == link.url and not _MAY_BE_AN_ID.search(link.url)
+            if is_plain or _is_next(node) or _is_page_label(node):
+                is_first = link.number == 1 and node.text(strip=True) == "1"
+                if is_first or link.url not in found:  # 0 is the first page however a shop counts
+                    found[link.url] = link._replace(number=0) if is_first else link
+        elif link.url != here.url and _shape(link) == shape and _is_next(node):
+            found[link.url] = link._replace(number=None)
+    return list(found.values())
+
+
+def turn_pages(
+    pager: list[Link], here: Link, entries: list[str], kind: str, carry: dict[str, Any]
+) -> list[Follow]:
+    """Where to go from a page that lists `entries`. Pagination adds no depth."""
+    digest = hashlib.blake2b("\n".join(sorted(entries)).encode(), digest_size=8).hexdigest()
+    if carry.get(HINT) == digest:
+        return []
+    is_first = HINT not in carry and (here.number or 1) == 1
+    carry = {key: value for key, value in carry.items() if key != HINT}
+    trusted, later, unnumbered = [], [], []
+    for link in pager:
+        if link.number is None and link.series != here.series:
+            unnumbered.append(link.url)
+        elif (link.number or 0) <= min(here.number or 0, 1):
+            continue  # the first page, where the crawl came in, perhaps under another address
+        elif is_first or (entries and (link.number or 1) <= _TRUSTED_PAGES):
+            trusted.append(link.url)
+        elif (link.number or 1) > (here.number or 1):
+            later.append((link.number, link.url))
+    watched = [min(later)[1]] if later else unnumbered[:1]
+    follow = [
+        Follow(kind, trusted, deeper=False, carry=carry),
+        Follow(kind, watched, deeper=False, carry={**carry, HINT: digest}),
+    ]
+    return [each for each in follow if each.urls]
+
+
+def _shape(link: Link) -> str:
+    return _DIGITS.sub("", path_of(link.series))
+
+
+def _is_next(node: LexborNode) -> bool:
+    names = [node.attrs.get(name) for name in ("rel", "class", "id", "aria-label", "title")]
+    if node.parent is not None:
+        names.append(node.parent.attrs.sget("class")[:200])
+    return bool(
+        _NEXT_NAME.search(" ".join(filter(None, names)))
+        or _NEXT_TEXT.fullmatch(node.text(strip=True)[:40])
+    )
+
+
+def _is_page_label(node: LexborNode) -> bool:
+    text = node.text(strip=True)[:40]
+    return bool(text and _PAGER_TEXT.fullmatch(text))

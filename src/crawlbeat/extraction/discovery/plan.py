@@ -1,0 +1,208 @@
+"""The automatic crawl: which kind of page is read how, and what a refusal means."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from crawlbeat.domain.crawling.pages import HINT, Follow, PageReading, PageRequest
+from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.urls import canonical
+from crawlbeat.domain.web import WebRequest, WebResponse
+from crawlbeat.extraction.discovery import sitemaps, traps
+from crawlbeat.extraction.discovery.html_page import HtmlPage
+from crawlbeat.extraction.discovery.kinds import Kind
+from crawlbeat.extraction.discovery.links import (
+    describe,
+    is_home,
+    origin_of,
+    path_of,
+    split_page_number,
+)
+from crawlbeat.extraction.document import Document, parse_html, parse_json
+from crawlbeat.extraction.platforms import bulk, shopify, woocommerce
+from crawlbeat.extraction.reading import challenge
+
+_ROOTS = (Kind.ROOT, Kind.PLAIN_ROOT)
+_ENTRIES = (Kind.ENTRY, Kind.PLAIN_ENTRY)
+_SITEMAPS = (Kind.SITEMAP, Kind.GUESSED_SITEMAP)
+_JSON_READERS: dict[str, Callable[[PageRequest, object], PageReading]] = {
+    Kind.SHOPIFY: shopify.read_list,
+    Kind.SHOPIFY_PRODUCT: shopify.read_product,
+    Kind.WOO: woocommerce.read_list,
+    Kind.WOO_VARIATIONS: woocommerce.read_variations,
+    Kind.WOO_PRODUCT: woocommerce.read_product,
+}
+
+_NO_PAGE = (400, 405, 406, 411, 414, 415, 422)
+_HTML = re.compile(rb"<(!doctype html|html|head|body|title|meta|script|div|h1|p|a)[\s>]", re.I)
+_NOT_TEXT = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"\x1f\x8b")
+_INDEX_FILE = re.compile(r"(index|default)\.\w+$", re.I)
+
+
+class AutoPlan:
+    """Crawls the whole site from a root URL, and one listing or folder from a deeper one."""
+
+    def __init__(self, start_urls: list[str]) -> None:
+        self._start_urls = start_urls
+
+    def start(self) -> list[Follow]:
+        return [
+            Follow(Kind.ROOT if is_home(url) else Kind.ENTRY, [url], deeper=False)
+            for url in self._start_urls
+        ]
+
+    def web_request(self, request: PageRequest, secrets: Mapping[str, str]) -> WebRequest:
+        if request.page in _SITEMAPS:
+            return WebRequest(request.url, max_bytes=sitemaps.MAX_SITEMAP_BYTES)
+        return WebRequest(request.url)
+
+    def read(self, request: PageRequest, response: WebResponse) -> PageReading:
+        if request.page == Kind.ROBOTS:
+            return sitemaps.read_robots(request, response)
+        if request.page in _SITEMAPS:
+            return _read_sitemap(request, response)
+        if request.page.partition(":")[0] in _JSON_READERS:
+            return _read_json(request, response)
+        _refuse_blank(response)
+        if request.page in _ENTRIES and (pasted := sitemaps.read_sitemap(request, response)):
+            return pasted
+        return _read_html(request, response) if _is_html(response) else PageReading()
+
+    def instead(self, request: PageRequest, status: int | None) -> list[Follow] | None:
+        match request.page:
+            case Kind.ROBOTS:
+                return sitemaps.guess(request)
+            case Kind.GUESSED_SITEMAP:
+                return []
+            case Kind.WOO_VARIATIONS:
+                return woocommerce.one_by_one(request, request.carry["parent_skus"])
+            case Kind.WOO if status == 400 and bulk.page_number(request) > 1:
+                return []  # how WordPress may answer for a page past the last
+            case Kind.PAGE | Kind.SECTION | Kind.ITEM if _is_dead_link(request, status):
+                return []
+        return _without_json(request)
+
+
+def _is_dead_link(request: PageRequest, status: int | None) -> bool:
+    """Sites link to form handlers and stubs too. A listing's later page is never one."""
+    if request.recheck or HINT in request.carry or split_page_number(request.url)[1] is not None:
+        return False
+    return status in _NO_PAGE or (status == 204 and not traps.names_product(request.url))
+
+
+def _read_html(request: PageRequest, response: WebResponse) -> PageReading:
+    kind, url = request.page, response.url
+    if kind in _ENTRIES and is_home(url):
+        if not traps.is_site_folder(path_of(request.url)) or "?" in canonical(request.url):
+            raise TaskFailure(
+                ErrorClass.VALIDATION, f"it redirects to {url}; use that to crawl the whole site"
+            )
+        kind = Kind.ROOT if kind == Kind.ENTRY else Kind.PLAIN_ROOT
+    document = parse_html(response.body, response.content_type, url)
+    if kind in (Kind.ROOT, Kind.ENTRY) and (first_page := _bulk_json(document, url, kind)):
+        return PageReading(follow=[first_page])
+    page = HtmlPage(document, url, is_front=kind in _ROOTS or is_home(url))
+    if not page.own and not page.listed:
+        _refuse_challenge(document)
+    if kind == Kind.PAGE:
+        return page.as_part_of_site(request.carry)
+    if kind in _ROOTS:
+        return _with_sitemaps(page.as_part_of_site({}), url, {})
+    if kind == Kind.ITEM or page.own or is_home(url):
+        return page.as_product()
+    if kind in _ENTRIES:
+        return _read_entry(page, url)
+    in_folder = f"{path_of(url)}/".startswith(request.carry.get("folder", "/"))
+    return page.as_listing(request.carry) if in_folder or not response.redirected else PageReading()
+
+
+def _read_entry(page: HtmlPage, url: str) -> PageReading:
+    first, number = split_page_number(url)
+    folder = _folder(first)
+    scope = {"folder": folder} if folder else {}
+    reading = page.as_listing(scope)
+    if number and number > 1 and page.has_pager and not is_home(first):
+        reading.follow.append(Follow(Kind.SECTION, [first], deeper=False, carry=scope))
+    return (
+        _with_sitemaps(reading, url, scope) if folder and traps.is_site_folder(folder) else reading
+    )
+
+
+def _folder(url: str) -> str | None:
+    """The folder whose pages all belong to a start URL. With a query, only some of them do."""
+    if "?" in canonical(url) or is_home(url):
+        return None
+    path = _INDEX_FILE.sub("", path_of(url))
+    return path if path.endswith("/") else path_of(describe(url).series)
+
+
+def _with_sitemaps(reading: PageReading, url: str, scope: dict[str, str]) -> PageReading:
+    robots = Follow(Kind.ROBOTS, [f"{origin_of(url)}/robots.txt"], deeper=False, carry=scope)
+    return replace(reading, follow=[robots, *reading.follow])
+
+
+def _bulk_json(document: Document, url: str, kind: str) -> Follow | None:
+    is_root = kind == Kind.ROOT
+    first = shopify.offered(document, url, is_root) or woocommerce.offered(document, url, is_root)
+    if first:
+        first.carry = {"instead": [Kind.PLAIN_ROOT if is_root else Kind.PLAIN_ENTRY, url]}
+    return first
+
+
+def _without_json(request: PageRequest) -> list[Follow] | None:
+    """The first page of bulk JSON is a guess. Once it has answered, the rest are not."""
+    if "instead" not in request.carry:
+        return None
+    kind, url = request.carry["instead"]
+    return [Follow(kind, [url], deeper=False)]
+
+
+def _read_json(request: PageRequest, response: WebResponse) -> PageReading:
+    fallback = _without_json(request)
+    try:
+        reading = _JSON_READERS[request.page.partition(":")[0]](request, _json(response))
+    except bulk.WrongForm:
+        if fallback:
+            return PageReading(follow=fallback)
+        _refuse_blank(response)
+        _refuse_challenge(parse_html(response.body, response.content_type, response.url))
+        if request.recheck and response.redirected:
+            return PageReading()  # sent to a page without the product, which the engine weighs
+        raise TaskFailure(ErrorClass.VALIDATION, "the answer is not the shop's JSON") from None
+    if fallback and not reading.products and not reading.follow:
+        return PageReading(follow=fallback)
+    return reading
+
+
+def _json(response: WebResponse) -> object:
+    try:
+        return parse_json(response.body)
+    except TaskFailure:
+        if response.body.lstrip().startswith((b'{"', b"[{")):
+            raise TaskFailure(ErrorClass.NETWORK, "the shop's JSON is cut off") from None
+        raise bulk.WrongForm from None
+
+
+def _read_sitemap(request: PageRequest, response: WebResponse) -> PageReading:
+    reading = sitemaps.read_sitemap(request, response)
+    if reading is None and request.page == Kind.SITEMAP and _is_html(response):
+        _refuse_blank(response)
+        _refuse_challenge(parse_html(response.body, response.content_type, response.url))
+    return reading or PageReading()
+
+
+def _is_html(response: WebResponse) -> bool:
+    if response.body.startswith(_NOT_TEXT):
+        return False
+    return "html" in response.content_type.lower() or bool(_HTML.search(response.body, 0, 2048))
+
+
+def _refuse_blank(response: WebResponse) -> None:
+    """Read as a page without links, it would hide products that later seem new."""
+    if response.status != 204 and (not response.body or response.body.isspace()):
+        raise TaskFailure(ErrorClass.SERVER, "the page is blank")
+
+
+def _refuse_challenge(document: Document) -> None:
+    if reason := challenge(document):
+        raise TaskFailure(ErrorClass.BLOCKED, reason)

@@ -1,0 +1,106 @@
+"""Sitemaps, as sites really serve them: under any name and type, gzipped, sloppy or as text."""
+
+import gzip
+import html
+import io
+import re
+import zlib
+from itertools import islice
+
+from w3lib.encoding import html_to_unicode
+
+from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest
+from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.urls import absolute
+from crawlbeat.domain.web import WebResponse
+from crawlbeat.extraction.discovery.kinds import Kind
+from crawlbeat.extraction.discovery.links import is_home, judge, on_site, origin_of
+
+MAX_SITEMAP_BYTES = 50 * 1024 * 1024  # the protocol's limit, after decompression
+MAX_SITEMAP_URLS = 100_000  # twice the protocol's
+
+_NAMED = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.I | re.M)
+_ROOT = re.compile(r"<((?:\w{1,20}:)?)(urlset|sitemapindex)\b[^<>]*>")
+_LINE = re.compile(r"^[ \t]*(https?://\S+)[ \t\r]*$", re.M)
+_REFERENCE = re.compile(r"&(amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
+
+
+def guess(request: PageRequest) -> list[Follow]:
+    """Where a site that names no sitemap usually has one."""
+    url = f"{origin_of(request.url)}/sitemap.xml"
+    return [Follow(Kind.GUESSED_SITEMAP, [url], deeper=False, carry=request.carry)]
+
+
+def read_robots(request: PageRequest, response: WebResponse) -> PageReading:
+    text = response.body.decode("utf-8-sig", "replace").replace("\r", "\n")
+    urls = _sitemap_urls(_NAMED.findall(text), request.url)
+    named = Follow(Kind.SITEMAP, urls, deeper=False, carry=request.carry)
+    return PageReading(follow=[named] if urls else guess(request))
+
+
+def read_sitemap(request: PageRequest, response: WebResponse) -> PageReading | None:
+    """None if the body is no sitemap."""
+    text = html_to_unicode(response.content_type, _unzipped(response.body))[1].lstrip()
+    root = _ROOT.search(text, 0, 20_000)
+    if root:
+        locations = _locations(text, root)
+    elif _LINE.search(text, 0, 20_000) and not text.startswith("<"):
+        locations = [line[1] for line in islice(_LINE.finditer(text), MAX_SITEMAP_URLS + 1)]
+    else:
+        return None
+    reading = PageReading()
+    if len(locations) > MAX_SITEMAP_URLS:
+        reading.cut_short = f"a sitemap has over {MAX_SITEMAP_URLS:,} URLs"
+        locations.pop()
+    folder = request.carry.get("folder")
+    if root and root[2] == "sitemapindex":
+        kind, urls = Kind.SITEMAP, _sitemap_urls(locations, response.url)
+    else:
+        kind = Kind.SECTION if folder else Kind.PAGE
+        urls = _page_urls(locations, response.url, folder or "/")
+    if urls:
+        reading.follow.append(Follow(kind, urls, deeper=False, carry=request.carry))
+    return reading
+
+
+def _unzipped(body: bytes) -> bytes:
+    if not body.startswith(b"\x1f\x8b"):
+        return body
+    try:
+        with gzip.open(io.BytesIO(body)) as file:
+            body = file.read(MAX_SITEMAP_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise TaskFailure(ErrorClass.NETWORK, "the gzipped sitemap is damaged") from None
+    if len(body) > MAX_SITEMAP_BYTES:
+        raise TaskFailure(ErrorClass.VALIDATION, "the sitemap is over 50 MB when unzipped")
+    return body
+
+
+def _locations(text: str, root: re.Match[str]) -> list[str]:
+    """Scanned, since an XML parser refuses the common bare `&`. Declared entities stay as text."""
+    prefix, name = root.groups()
+    if not root[0].endswith("/>") and f"</{prefix}{name}" not in text:
+        raise TaskFailure(ErrorClass.NETWORK, "the sitemap is cut off")
+    # Only the root's own prefix counts: <image:loc> is no page.
+    pattern = re.compile(
+        rf"<!--.*?(?:-->|\Z)|<{prefix}loc>\s*+(?:<!\[CDATA\[([^<>]*?)\]\]>|([^<]+))", re.S
+    )
+    found = (
+        match[1] or _REFERENCE.sub(lambda reference: html.unescape(reference[0]), match[2])
+        for match in pattern.finditer(text, root.end())
+        if match[1] or match[2]
+    )
+    return list(islice(found, MAX_SITEMAP_URLS + 1))
+
+
+def _sitemap_urls(locations: list[str], base: str) -> list[str]:
+    urls = (on_site(absolute(location, base), origin_of(base)) for location in locations)
+    return list(dict.fromkeys(filter(None, urls)))
+
+
+def _page_urls(locations: list[str], base: str, folder: str) -> list[str]:
+    origin = origin_of(base)
+    links = filter(None, (judge(location, base, origin) for location in locations))
+    urls = dict.fromkeys(link.url for link in links)
+    top = origin + folder
+    return [url for url in urls if url.startswith(top) and url != top and not is_home(url)]

@@ -1,0 +1,81 @@
+"""Response bodies as HTML trees and JSON values, within limits."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.urls import absolute, host_of, same_site
+from crawlbeat.extraction.html_limits import refuse_costly_html
+
+MAX_JSON_DEPTH = 100
+
+# Not strict: shops leave raw line breaks in strings. NaN and Infinity are no values.
+JSON_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
+
+class Document:
+    """A parsed page. Readers share the tree, so none may change it."""
+
+    def __init__(self, url: str, text: str) -> None:
+        refuse_costly_html(text)
+        self.url = url
+        self.text = text
+        # With events on, a long <select> takes quadratic time.
+        self.tree = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+
+    @cached_property
+    def base_url(self) -> str:
+        base = self.tree.css_first("base[href]")
+        return (base and absolute(base.attrs.sget("href"), self.url)) or self.url
+
+    @cached_property
+    def canonical_url(self) -> str:
+        """The address the page gives itself, unless that is another site's or the home page's."""
+        link = self.tree.css_first('link[rel~="canonical" i][href]')
+        href = link.attrs.sget("href").strip() if link else ""
+        if not href or href == self.url:
+            return self.url
+        url = absolute(href, self.base_url)
+        if url is None or not same_site(host_of(url), host_of(self.url)):
+            return self.url
+        return self.url if is_site_root(url) and not is_site_root(self.url) else url
+
+
+def is_site_root(url: str) -> bool:
+    return url.split("/", 3)[3:] in ([], [""])
+
+
+def parse_html(body: bytes, content_type: str, url: str) -> Document:
+    return Document(url, html_to_unicode(content_type, body)[1])
+
+
+def parse_json(body: bytes | str) -> Any:
+    """Plain JSON values. Integers are exact; `machine_price` gets a float's digits back."""
+    text = body.decode("utf-8-sig", "replace") if isinstance(body, bytes) else body
+    try:
+        value = JSON_DECODER.decode(text.removeprefix("\ufeff"))
+        too_deep = text.count("[") + text.count("{") > MAX_JSON_DEPTH and _too_deep(value)
+    except RecursionError:
+        too_deep = True
+    except ValueError as error:
+        raise TaskFailure(ErrorClass.VALIDATION, f"the answer is not JSON: {error}") from None
+    if too_deep:
+        reason = f"the JSON is nested more than {MAX_JSON_DEPTH} levels deep"
+        raise TaskFailure(ErrorClass.VALIDATION, reason)
+    return value
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_JSON_DEPTH):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) in (dict, list)
+        ]
+    return bool(level)

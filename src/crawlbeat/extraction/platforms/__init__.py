@@ -1,0 +1,1 @@
+"""The public product JSON of shop platforms."""

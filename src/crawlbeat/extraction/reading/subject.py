@@ -1,0 +1,189 @@
+"""Which of the products that a page describes is the one that the page is about."""
+
+import re
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from crawlbeat.domain.urls import absolute, canonical
+from crawlbeat.extraction.document import Document, is_site_root
+from crawlbeat.extraction.reading.block_detection import says_not_found
+from crawlbeat.extraction.reading.values import markup_text
+from crawlbeat.extraction.structured.opengraph import opengraph_tags
+from crawlbeat.extraction.structured.schema import Described
+from crawlbeat.extraction.visible.elements import short_text
+
+_WORD = re.compile(r"\w+")
+_TITLE_BREAK = re.compile(r" [|–—·»:-]+ |\|")
+_NAMED_AS_TITLE = ",".join(
+    f"[{attribute}*={name} i]"
+    for attribute in ("class", "id")
+    for name in (
+        "product-name",
+        "product_name",
+        "productname",
+        "product-title",
+        "product_title",
+        "producttitle",
+    )
+)
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.lower()))
+
+
+def likeness(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / len(one | other) if one and other else 0.0
+
+
+class Subject:
+    """What a page says it is about, in its address, title and heading."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.tags = opengraph_tags(document)
+
+    @property
+    def claims_product(self) -> bool:
+        kind = self.tags.get("type", "").lower()
+        return kind.endswith(("product", "product.item")) and not is_site_root(self.document.url)
+
+    @cached_property
+    def titles(self) -> list[str]:
+        title = self.document.tree.css_first("title")
+        found = (markup_text(self.tags.get("title")), title and short_text(title))
+        return [text for text in found if text]
+
+    @cached_property
+    def _title_words(self) -> list[frozenset[str]]:
+        """Of each title, and of its parts, since one of them is usually the shop's name."""
+        return [
+            words(part) for title in self.titles for part in (title, *_TITLE_BREAK.split(title)[:5])
+        ]
+
+    @cached_property
+    def heading(self) -> LexborNode | None:
+        """The element that names the page: its h1, or a lesser one that repeats its title."""
+        tree = self.document.tree
+        firsts = [node for node in tree.tags("h1")[:20] if short_text(node) and not _is_logo(node)]
+        best = max(firsts, key=self._echo, default=None)
+        if best is not None and self._echo(best) >= 0.3:
+            return best
+        others = tree.css(f"h2,h3,[itemprop=name],{_NAMED_AS_TITLE}")[:200]
+        other = max((node for node in others if not _is_logo(node)), key=self._echo, default=None)
+        return other if other is not None and self._echo(other) >= 0.6 else best
+
+    @cached_property
+    def name(self) -> str:
+        return short_text(self.heading) if self.heading else ""
+
+    @cached_property
+    def is_missing(self) -> bool:
+        """Whether it is a not-found page, whatever its status."""
+        heading = self.document.tree.css_first("h1")
+        return any(map(says_not_found, (*self.titles, short_text(heading) if heading else "")))
+
+    @cached_property
+    def _names(self) -> list[frozenset[str]]:
+        return [words(self.name), *self._title_words]
+
+    def _echo(self, element: LexborNode) -> float:
+        its = words(short_text(element))
+        return max((likeness(its, title) for title in self._title_words), default=0.0)
+
+    def resemblance(self, name: str) -> float:
+        its = words(name)
+        return max(likeness(its, other) for other in self._names)
+
+    @cached_property
+    def _addresses(self) -> set[str]:
+        return {_address(self.document.url), _address(self.document.canonical_url)}
+
+    def is_here(self, link: str | None) -> bool | None:
+        """Whether a link leads to this page or one of its variants. None without a link."""
+        if link == self.document.url:
+            return True
+        url = absolute(link, self.document.base_url) if link else None
+        if url is None:
+            return None
+        address = _address(url)
+        return address in self._addresses or address.partition("?")[0] in self._addresses
+
+    def own(self, products: list[Described]) -> list[Described]:
+        """The descriptions of the page's own product, whatever their order among the others."""
+        free = [product for product in products if not product.in_list]
+        if not free:
+            return []
+        if len(free) == 1 and free[0].element is None:
+            return free if self._is_about(free[0]) else []
+        families = {product.family for product in free}
+        if len(families) == 1 and None not in families:
+            return free
+        scores = [self._score(product, alone=len(free) == 1) for product in free]
+        top = max(scores, default=0)
+        if top < 0.5:
+            return []
+        best = [product for product, score in zip(free, scores, strict=True) if score == top]
+        names = {product.common.get("name") for product in best}
+        if len(names) > 1 and top < 2:
+            return []  # a category that is named like several of its products
+        families = {product.family for product in best} - {None}
+        return [
+            product
+            for product, score in zip(free, scores, strict=True)
+            if score == top
+            or product.family in families
+            or (score >= 2 and top >= 2)
+            or (
+                product.common.get("name") in names
+                and self.is_here(product.common.get("url")) is not False
+            )
+        ]
+
+    def _is_about(self, only: Described) -> bool:
+        name = only.common.get("name", "")
+        if self.is_here(only.common.get("url")) is False:
+            return self.resemblance(name) >= 0.5 or (self.claims_product and not self.name)
+        if name and any(name in title for title in self.titles):
+            return True
+        return not self.is_missing or self.resemblance(name) >= 0.5
+
+    def _score(self, product: Described, alone: bool) -> float:
+        """2 or more if it has the page's address or holds its heading; else up to 1 by name."""
+        link = product.common.get("url")
+        here = None if not link or link.startswith("#") else self.is_here(link)
+        resemblance = self.resemblance(product.common.get("name", ""))
+        if product.element is not None and product.element.mem_id in self._round_heading:
+            return 3 + resemblance
+        if here or (product.is_main and here is None):
+            return 2 + resemblance
+        if here is False:
+            return resemblance - 0.25 if resemblance == 1 else 0.0
+        if alone and not self.is_missing and product.element and not product.element.css_first("a"):
+            return 1.0  # a teaser would link to its product
+        if alone:
+            return (
+                1.0 if resemblance >= 0.2 or "name" not in product.common or not self.name else 0.0
+            )
+        return resemblance if resemblance > 0.6 else 0.0
+
+    @cached_property
+    def _round_heading(self) -> set[int]:
+        found = set()
+        node = self.heading
+        while node is not None:
+            found.add(node.mem_id)
+            node = node.parent
+        return found
+
+
+def _address(url: str) -> str:
+    path, mark, query = canonical(url).partition("://")[2].removeprefix("www.").partition("?")
+    return path.rstrip("/").lower() + mark + query
+
+
+def _is_logo(heading: LexborNode) -> bool:
+    link = heading.css_first("a[href]") if heading.tag == "h1" else None
+    names = heading.attrs.sget("class") + heading.attrs.sget("id")
+    return "logo" in names.lower() or (link is not None and link.attrs.sget("href") == "/")

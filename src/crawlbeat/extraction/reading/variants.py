@@ -1,0 +1,56 @@
+"""One item for each variant, from offers that may repeat or overlap."""
+
+from collections import defaultdict
+from decimal import Decimal
+
+from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK, PREORDER
+from crawlbeat.extraction.structured.offers import Fields
+
+_OF_AN_OFFER = ("price", "list_price", "currency")
+_STOCK_ORDER = {IN_STOCK: 0, PREORDER: 1, None: 2, OUT_OF_STOCK: 3}
+
+
+def distinct_variants(offers: list[Fields]) -> list[Fields]:
+    """Offers with one identity become one item; the result ignores the order of their prices."""
+    if len(offers) <= 1:
+        return offers
+    labels: defaultdict[str, set[str]] = defaultdict(set)
+    for offer in offers:
+        if "sku" in offer and "variant" in offer:
+            labels[offer["sku"]].add(offer["variant"])
+    skus = {label: sku for sku, its in labels.items() if len(its) == 1 for label in its}
+    groups: defaultdict[tuple[str, str], list[Fields]] = defaultdict(list)
+    for offer in offers:
+        if len(labels.get(offer.get("sku", ""), ())) > 1:
+            # A SKU that several variants share identifies none of them.
+            offer = {name: value for name, value in offer.items() if name != "sku"}
+        label = offer.get("variant", "")
+        sku = offer.get("sku") or skus.get(label)
+        groups[("sku", sku) if sku else ("variant", label)].append(offer)
+    nameless = groups.pop(("variant", ""), []) if len(groups) > 1 else []
+    if len(groups) == 1:  # a second description of the same thing, as review widgets add
+        next(iter(groups.values())).extend(nameless)
+    variants = [_best(group) for group in groups.values()]
+    # The parent of several variants has no offer of its own and is not one of them.
+    offered = [one for one in variants if one.keys() & {"price", "availability", "variant"}]
+    return offered or variants
+
+
+def _best(offers: list[Fields]) -> Fields:
+    """The cheapest offer that can be bought, in the currency that the page gives first."""
+    currency = next((offer["currency"] for offer in offers if "currency" in offer), None)
+    best, *others = sorted(
+        offers,
+        key=lambda offer: (
+            "price" not in offer,
+            offer.get("currency") != currency,
+            _STOCK_ORDER[offer.get("availability")],
+            Decimal(offer.get("price", 0)),
+            -len(offer),
+            sorted(offer.items()),
+        ),
+    )
+    merged: Fields = {}
+    for offer in reversed(others):
+        merged |= {name: value for name, value in offer.items() if name not in _OF_AN_OFFER}
+    return merged | best

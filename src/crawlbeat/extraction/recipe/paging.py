@@ -1,0 +1,123 @@
+"""The further pages of a listing."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from crawlbeat.domain.crawling.pages import PageRequest
+from crawlbeat.domain.keys import digest_of
+from crawlbeat.domain.recipe import Paginate, Selector
+from crawlbeat.domain.templates import as_text
+from crawlbeat.domain.urls import MAX_URL_BYTES, canonical
+from crawlbeat.extraction.recipe.elements import Role
+from crawlbeat.extraction.recipe.links import Target
+from crawlbeat.extraction.recipe.parameters import Parameter
+from crawlbeat.extraction.recipe.selection import Source
+
+# The carry of a listing's later pages tells of its first, under a key that no recipe can name.
+LISTING = "$listing"
+
+_COUNT = re.compile(r"\d{1,3}(?:[,.'’\s]\d{2,3})*[,.'’\s]\d{3}(?!\d)|\d+")
+_MAX_COUNT = 10**9
+
+
+def digest(texts: list[str]) -> str:
+    """As text, since not every JSON column keeps a 64-bit number."""
+    return format(digest_of(sorted(texts)), "x")
+
+
+def listing_of(request: PageRequest) -> dict[str, str]:
+    """The name and the first URL of the listing that a request belongs to."""
+    if known := request.carry.get(LISTING):
+        return {"name": known["name"], "url": known["url"]}
+    name = canonical(request.url) + (f" {digest([request.body])}" if request.body else "")
+    return {"name": name, "url": request.url}
+
+
+def may_be_past_the_end(request: PageRequest) -> bool:
+    return "seen" in request.carry.get(LISTING, {})
+
+
+class Pager:
+    """What one page says of the rest of its listing."""
+
+    def __init__(self, paging: Paginate, request: PageRequest, source: Source, max_pages: int):
+        self._paging, self._request, self._source = paging, request, source
+        self._max_pages = max_pages
+        self._carry = {**request.carry, LISTING: listing_of(request)}
+        self.total = _count(self._first(paging.total))
+        self.cut_short: str | None = None
+        self.is_short = self.is_repeat = False  # of pages that are asked for one after another
+
+    def targets(self, entries: list[str]) -> Iterator[Target]:
+        paging = self._paging
+        if as_text(self._first(paging.more)).lower() in ("", "false", "0") and paging.more:
+            return
+        if paging.next:
+            link = self._source.first(paging.next, self._source.root, "url")
+            if isinstance(link, str) and (url := self._source.absolute(link)):
+                yield Target(url, "GET", None, self._carry)
+        elif paging.cursor:
+            if (cursor := self._first(paging.cursor)) not in (None, False):
+                yield from self._at(cursor, self._carry)
+        elif paging.param and (paging.total or paging.pages):
+            if LISTING not in self._request.carry:
+                yield from self._all_at_once(len(entries))
+        elif paging.param and entries:
+            yield from self._one_more(entries)
+
+    def _all_at_once(self, entries: int) -> Iterator[Target]:
+        paging = self._paging
+        size = paging.size or entries
+        pages = _count(self._first(paging.pages))
+        if pages is None and self.total is not None and size:
+            pages = -(-self.total // size)
+        if pages is None:
+            if entries or self.total:
+                self.cut_short = "the number of pages in a listing could not be read"
+            return
+        if pages > self._max_pages:
+            self.cut_short = f"a listing claims more than {self._max_pages:,} pages"
+        first, current = self._position()
+        for index in range(min(pages, self._max_pages)):
+            if (number := first + index * (size if paging.offset else 1)) != current:
+                yield from self._at(number, self._carry)
+
+    def _one_more(self, entries: list[str]) -> Iterator[Target]:
+        # Past its end, many a listing repeats its last page instead of showing an empty one.
+        seen, before = digest(entries), self._request.carry.get(LISTING, {})
+        size = before.get("size", len(entries))
+        self.is_short, self.is_repeat = len(entries) < size, seen == before.get("seen")
+        if not self.is_repeat:
+            step = (self._paging.size or len(entries)) if self._paging.offset else 1
+            carry = {**self._carry, LISTING: {**self._carry[LISTING], "seen": seen, "size": size}}
+            yield from self._at(self._position()[1] + step, carry)
+
+    def _position(self) -> tuple[int, int]:
+        """The parameter's value on the listing's first page, and on this one."""
+        current = _count(Parameter(self._paging, self._request).value())
+        first = self._paging.first
+        if first is None:
+            first = 0 if self._paging.offset or current == 0 else 1
+        return first, first if current is None else current
+
+    def _at(self, value: Any, carry: dict[str, Any]) -> Iterator[Target]:
+        url, body = Parameter(self._paging, self._request).set_to(value)
+        if len(url) > MAX_URL_BYTES:
+            self.cut_short = f"a listing's next URL has more than {MAX_URL_BYTES:,} bytes"
+        else:
+            yield Target(url, self._request.method if body is None else "POST", body, carry)
+
+    def _first(self, selector: Selector | None) -> Any:
+        role: Role = "flag" if selector is self._paging.more else "text"
+        return self._source.first(selector, self._source.root, role) if selector else None
+
+
+def _count(value: Any) -> int | None:
+    """A count; in text such as "1–20 of 1,234" it is the largest number."""
+    if isinstance(value, str) and not re.fullmatch(r"\s*-\d+\s*", value):
+        numbers = (re.sub(r"\D", "", number) for number in _COUNT.findall(value[:200]))
+        value = max(map(int, numbers), default=None)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not value >= 0:
+        return None
+    return int(min(value, _MAX_COUNT))

@@ -1,0 +1,173 @@
+"""Selectors applied to one fetched page, within a budget of time."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import Any
+
+from jsonpath_rfc9535 import JSONPathError, JSONPathNode
+from jsonpath_rfc9535.segments import JSONPathChildSegment
+from jsonpath_rfc9535.selectors import NameSelector
+from selectolax.lexbor import LexborNode
+
+from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.recipe import Selector
+from crawlbeat.domain.templates import as_text
+from crawlbeat.domain.web import WebResponse
+from crawlbeat.extraction.document import JSON_DECODER, Document, parse_html, parse_json
+from crawlbeat.extraction.recipe.elements import Role, element_value
+from crawlbeat.extraction.recipe.resolving import resolve
+from crawlbeat.extraction.recipe.syntax import REGEX_SECONDS, compile_path, compile_regex
+
+PAGE_SECONDS = 10.0
+
+_JSON_START = re.compile(r"[\[{]")
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<")
+
+
+class Source:
+    """A parsed answer. A scope is its `root`, or an entry of it: an element or a JSON value."""
+
+    def __init__(self, response: WebResponse, is_json: bool) -> None:
+        self.url = response.url
+        self.document: Document | None = None
+        self.root: Any
+        self._body = response.body
+        self._embedded: dict[tuple[int, str | None], Any] = {}
+        if not response.body or response.body.isspace():
+            raise TaskFailure(ErrorClass.SERVER, "the page is blank")
+        if is_json:
+            if _MARKUP.match(response.body):
+                raise TaskFailure(ErrorClass.BLOCKED, "the page answered HTML instead of JSON")
+            self.root = parse_json(response.body)
+        else:
+            self.document = parse_html(response.body, response.content_type, response.url)
+            self.root = self.document.tree.root
+        self._base = self.document.base_url if self.document else self.url
+        self._deadline = time.monotonic() + PAGE_SECONDS
+
+    def absolute(self, link: str) -> str | None:
+        return resolve(link, self._base)
+
+    def entries(self, each: Selector) -> Iterator[Any]:
+        return (entry for entry, _ in self._places(each, self.root, None))
+
+    def first(self, selector: Selector, scope: Any, role: Role = "text") -> Any:
+        """The first text, number or flag that the selector finds, or None."""
+        for _, value in self.matches(selector, scope, role):
+            if not isinstance(value, dict | list):
+                return value
+        return None
+
+    def matches(
+        self, selector: Selector, scope: Any, role: Role = "text"
+    ) -> Iterator[tuple[Any, Any]]:
+        """Each value found, after the entry it is in. `role` is what the value will be used as."""
+        for entry, value in self._places(selector, scope, role):
+            if value is None:
+                continue
+            for part in self._cut(selector.regex, as_text(value)) if selector.regex else [value]:
+                if not isinstance(part, str) or part.strip():
+                    yield entry, part
+
+    def has_container(self, selector: Selector) -> bool:
+        """Whether the JSON has the member that the path looks into, even an empty one."""
+        return _descend(self.root, _leading_names(selector.json or "$")[0]) is not None
+
+    def _places(self, rule: Selector, scope: Any, role: Role | None) -> Iterator[tuple[Any, Any]]:
+        self._check_time()
+        if rule.regex and scope is self.root and not (rule.css or rule.json or rule.attr):
+            yield scope, self._text
+        elif not isinstance(scope, LexborNode):
+            yield from ((value, value) for value in self._query(rule.json or "$", scope))
+        else:
+            # An element comes once for each part of a selector list that it matches.
+            found = {n.mem_id: n for n in scope.css(rule.css)}.values() if rule.css else [scope]
+            for node in found:
+                self._check_time()
+                if rule.json:
+                    data = self._json_in(node, rule.attr)
+                    yield from ((value, value) for value in self._query(rule.json, data))
+                else:
+                    yield node, None if role is None else element_value(node, rule, role)
+
+    def _query(self, path: str, data: Any) -> Iterator[Any]:
+        names, is_whole_path = _leading_names(path)
+        if is_whole_path:  # most paths are, and need none of the library's bookkeeping
+            yield _descend(data, names)
+            return
+        nodes: Iterable[JSONPathNode] = [
+            JSONPathNode(value=data, location=(), parent=None, root=data)
+        ]
+        for segment in compile_path(path).segments:
+            nodes = self._in_time(segment.resolve(nodes))
+        try:
+            yield from (node.value for node in nodes)
+        except (JSONPathError, RecursionError):
+            raise TaskFailure(ErrorClass.VALIDATION, "the page's JSON nests too deep") from None
+        except TimeoutError:
+            raise _too_slow(path) from None
+
+    def _cut(self, pattern: str, text: str) -> Iterator[str]:
+        compiled = compile_regex(pattern)
+        try:
+            # Not lazily: the timeout would count the caller's time between matches too.
+            found = compiled.findall(text, timeout=REGEX_SECONDS)
+        except (TimeoutError, MemoryError):
+            raise _too_slow(pattern) from None
+        for match in self._in_time(found):
+            yield next(filter(None, match), "") if isinstance(match, tuple) else match
+
+    def _json_in(self, node: LexborNode, attr: str | None) -> Any:
+        """The JSON in a script or an attribute, also after an assignment such as `state =`."""
+        key = (node.mem_id, attr)
+        if key not in self._embedded:
+            text = (node.attrs.get(attr) if attr else node.text()) or ""
+            start = _JSON_START.search(text)
+            try:
+                data = JSON_DECODER.raw_decode(text, start.start())[0] if start else None
+            except (ValueError, RecursionError):
+                data = None
+            self._embedded[key] = data
+        return self._embedded[key]
+
+    @cached_property
+    def _text(self) -> str:
+        return self.document.text if self.document else self._body.decode(errors="replace")
+
+    def _in_time(self, values: Iterable[Any]) -> Iterator[Any]:
+        for value in values:
+            self._check_time()
+            yield value
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            reason = f"the recipe took more than {PAGE_SECONDS:g} s to read the page"
+            raise TaskFailure(ErrorClass.VALIDATION, reason)
+
+
+@lru_cache(maxsize=1024)
+def _leading_names(path: str) -> tuple[tuple[str, ...], bool]:
+    """The member names that a path starts with, and whether they are all of it."""
+    names: list[str] = []
+    for segment in compile_path(path).segments:
+        match segment:
+            case JSONPathChildSegment(selectors=[NameSelector(name=name)]):
+                names.append(name)
+            case _:
+                return tuple(names), False
+    return tuple(names), True
+
+
+def _descend(data: Any, names: tuple[str, ...]) -> Any:
+    for name in names:
+        if not isinstance(data, dict) or name not in data:
+            return None
+        data = data[name]
+    return data
+
+
+def _too_slow(pattern: str) -> TaskFailure:
+    reason = f"the regular expression in {pattern[:60]!r} took more than {REGEX_SECONDS:g} s"
+    return TaskFailure(ErrorClass.VALIDATION, reason)

@@ -1,0 +1,102 @@
+"""The article number that a page shows, or that its address and its order form agree on."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.reading.values import identifier
+from crawlbeat.extraction.visible.page_context import Line, Look, Surroundings
+
+# No "model" or "style": products of one family share those, and a SKU is an item's key.
+_LABEL = re.compile(
+    r"(?<![\w-])(?:sku(?: ?(?:code|number|id))?|asin|"
+    r"(?:product|item|article|art\.?|stock|catalog(?:ue)?|cat\.|part) ?"
+    r"(?:code|number|no\b|nr\b|id\b|ref\b|#)|"
+    r"r[ée]f(?:[ée]rence|erencia|erência|erenz)?(?: produit)?|"
+    r"(?:artikel|art\.?|bestell|produkt|vare)[- ]?(?:nummer|nr)|"
+    r"c[oó]d(?:e|igo|ice)?\.?(?: d[eo]l?)? (?:produit|article|produs|produc?to|articolo|prodotto)|"
+    r"c[oó]digo|codice|cod\.|kod produktu|kód(?: produktu| zboží)?|šifra(?: \w+(?=:))?|"
+    r"cikkszám|tuotenumero|(?:ürün|stok) kodu|артикул|арт\.|код(?: товар[ау])?|"
+    r"κωδικός(?: προϊόντος)?|상품 ?(?:코드|번호)|商品(?:番号|コード|编号)|品番|货号|"
+    r"^(?:item|code)(?= ?:))"
+    r"(?![^\W\d])(?P<marks>[-–\s.:：#°|\u200e\u200f]*+)",
+    re.I,
+)
+_MAYBE_THE_MAKERS = re.compile(r"\br[ée]f|part|manufactur|mfr|hersteller|supplier", re.I)
+_CODE = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_./-]{0,38}[A-Za-z0-9])?(?![\w%])")
+_SPACED_CODE = re.compile(r"[A-Z0-9.-]+(?: [A-Z0-9.-]*\d[A-Z0-9.-]*)+")
+_SKU_HINT = re.compile(r" (?:sku|product (?:code|ref|reference|number)|(?:item|article) number) ")
+_URL_TOKEN = re.compile(
+    r"(?<![A-Za-z0-9])(?:[A-Za-z]{0,2}(\d{5,20})|(?=[A-Z]*\d)[A-Z0-9]{6,20})(?![A-Za-z0-9])"
+)
+_ID_NAME = re.compile(r"sku|asin|product|item|article|pid|listing", re.I)
+_ID_LABEL = re.compile(r"\b(?:id|number|no|nr)\b[\s.:#]*([A-Z0-9]{5,20})$", re.I)
+_ID_ATTRIBUTES = ("data-sku", "data-product-id", "data-productid", "data-pid", "data-item-id")
+_MAX_TRIES = 30
+
+
+def shown_sku(around: Surroundings, url: str) -> str | None:
+    """Of the codes called an article number: one in the page's address, else the nearest."""
+    ranked = [
+        (len(code) < 5 or code not in url, bool(_MAYBE_THE_MAKERS.search(label)), place, code)
+        for place, (code, look, label) in enumerate(
+            islice(_labelled_codes(around.lines), _MAX_TRIES)
+        )
+        if not around.in_card(look.element)
+    ]
+    return min(ranked)[-1] if ranked else None
+
+
+def _labelled_codes(lines: list[Line]) -> Iterator[tuple[str, Look, str]]:
+    for line, below in zip(lines, [*lines[1:], None], strict=False):
+        if len(line.text) > 200:
+            continue
+        code, look = None, line.looks[0][1]
+        if label := _LABEL.search(line.text):
+            look = line.look_at(label.start())
+            rest = line.text[label.end() :]
+            if not rest and below and not label.start():
+                code = _code(below.text, whole=True)
+            elif label["marks"].strip() or len(line.text) < 40:
+                code = _code(rest, whole=False, loose=label[0].lower().startswith("sku:"))
+        else:
+            ends = [start for start, _ in line.looks[1:]] + [len(line.text)]
+            for (start, look), end in zip(line.looks, ends, strict=True):
+                if look.hinted(_SKU_HINT, 2) and (
+                    code := _code(line.text[start:end].strip(), whole=True)
+                ):
+                    break
+        if code:
+            yield code, look, line.text[: label.end()] if label else ""
+
+
+def addressed_id(document: Document, around: Surroundings) -> str | None:
+    """A code in the page's address that the page also gives as its product's id."""
+    path = document.canonical_url.split("/", 3)[-1]
+    tokens = [
+        token for match in _URL_TOKEN.finditer(path) for token in (match[0], match[1]) if token
+    ]
+    if not tokens:
+        return None
+    stated = {
+        field.attrs.sget("value")
+        for field in document.tree.css("input[type=hidden]")
+        if _ID_NAME.search(field.attrs.sget("name") + field.attrs.sget("id"))
+    }
+    for name in _ID_ATTRIBUTES:
+        stated.update(node.attrs.sget(name) for node in document.tree.css(f"[{name}]"))
+    stated.update(label[1] for line in around.lines if (label := _ID_LABEL.search(line.text)))
+    return next((token for token in reversed(tokens) if token in stated), None)
+
+
+def _code(text: str, whole: bool, loose: bool = False) -> str | None:
+    # "AB 1234" is one code; its first half alone would be shared with other products.
+    if len(text) <= 30 and _SPACED_CODE.fullmatch(text):
+        return identifier(text)
+    code = _CODE.fullmatch(text) if whole else _CODE.match(text)
+    if code is None or len(code[0]) < 3:
+        return None
+    has_digit = any(character.isdigit() for character in code[0])
+    is_lettered = ((loose or whole) and "-" in code[0]) or (loose and code[0].isupper())
+    return identifier(code[0]) if has_digit or is_lettered else None

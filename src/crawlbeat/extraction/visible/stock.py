@@ -1,0 +1,102 @@
+"""What a page's buttons and notices say about buying its product."""
+
+import re
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from crawlbeat.extraction.reading.stock import IN_STOCK, stock_phrase
+from crawlbeat.extraction.visible.elements import hints, short_text
+from crawlbeat.extraction.visible.page_context import Surroundings
+
+_BUY = re.compile(
+    r"add(?: \w+)? to (?:\w+ )?(?:cart|basket|bag|trolley)|^buy(?: it)?(?: now)?$|^order now|"
+    r"^pre-?order(?: now)?$|in den (?:warenkorb|einkaufswagen)|^(?:jetzt )?kaufen|au panier|"
+    r"^acheter|a(?:l| la) (?:carrito|carro|cesta)|^comprar|al carrello|^acquista|ao carrinho|"
+    r"in (?:de )?winkel|i (?:varukorg|kundvagn|kurv|handlekurv)|^k[öøj]+p$|do koszyka|do košíku|"
+    r"v košarico|u košaricu|[iî]n co[sș]|kosárba|ostoskoriin|sepete ekle|в корзину|^купит[ьи]|"
+    r"в кошик|στο καλάθι|vào giỏ|장바구니 ?담기|구매하기|바로 ?구매|カートに(?:入れる|追加)|"
+    r"加入购物车|加入購物車|立即购买"
+)
+_BUY_HINT = re.compile(r" (?:add ?to ?(?:cart|basket|bag)|button cart|product form submit) ")
+_STOCK_HINT = re.compile(r"^(?!.* badge ).*(?:stock|availab|inventory)")
+_STOCK_LABEL = re.compile(
+    r"(?:availability|stock|status|verfügbarkeit|disponibilit[éà]|наличие) ?:"
+)
+# Said of a size, a delivery option or a branch, not of the product.
+_OF_SOMETHING_ELSE = re.compile(
+    r"pick.?up|collect|deliver|shipping|stores?\b|colou?rs?\b|sizes?\b|image|financ|notify|"
+    r"available (?:in|at|on|with)\b|e-?mail|\bwhen\b|\bif\b|\?"
+)
+_MAX_TRIES = 30
+
+
+class BuyButton(NamedTuple):
+    ring: int
+    label: str
+    enabled: bool
+
+
+def is_buy_button(control: LexborNode) -> bool:
+    return bool(_BUY.search(_label(control)) or _BUY_HINT.search(hints(control)))
+
+
+def buy_buttons(around: Surroundings) -> list[BuyButton]:
+    """The buttons that order the page's own product, nearest first."""
+    found = [
+        (ring, control)
+        for ring, control in around.controls
+        if control.attrs.sget("type") != "hidden" and is_buy_button(control)
+    ]
+    return [
+        BuyButton(ring, _label(control), _is_enabled(control))
+        for ring, control in found[:_MAX_TRIES]
+        if not around.in_card(control)
+    ]
+
+
+def stock_notice(around: Surroundings, reach: int, buttons: list[BuyButton]) -> str | None:
+    """The state that the nearest notices agree on, within `reach` rings of the heading."""
+    marked: list[tuple[int, str]] = []
+    plain: list[tuple[int, str]] = []
+    tries = 0
+    for line in around.lines:
+        if line.ring > reach or tries > _MAX_TRIES:
+            break
+        text = line.text.lower()[:120].partition(". ")[0]
+        look = line.looks[-1][1]
+        is_marked = look.hinted(_STOCK_HINT) or bool(_STOCK_LABEL.match(text))
+        if not line.ring or not (is_marked or len(text) <= 40) or _OF_SOMETHING_ELSE.search(text):
+            continue
+        if state := stock_phrase(text):
+            tries += 1
+            if not around.in_card(look.element):
+                (marked if is_marked else plain).append((line.ring, state))
+    notices = marked or plain
+    states = {state for ring, state in notices if ring == notices[0][0]}
+    if not marked and buttons and buttons[0].enabled:
+        # Themes keep a "Sold out" badge in every page and let a style sheet show it.
+        states.discard("out_of_stock")
+    return states.pop() if len(states) == 1 else None
+
+
+def button_state(buttons: list[BuyButton]) -> str | None:
+    """A disabled button says nothing by itself: it may only be waiting for a choice of size."""
+    if not buttons:
+        return None
+    return stock_phrase(buttons[0].label) or (IN_STOCK if buttons[0].enabled else None)
+
+
+def _label(control: LexborNode) -> str:
+    attributes = control.attrs
+    text = attributes.sget("value") if control.tag == "input" else short_text(control)
+    return (text or attributes.sget("aria-label") or attributes.sget("alt"))[:80].lower()
+
+
+def _is_enabled(control: LexborNode) -> bool:
+    attributes = control.attrs
+    return not (
+        "disabled" in attributes
+        or attributes.sget("aria-disabled") == "true"
+        or "disabled" in attributes.sget("class").split()
+    )
