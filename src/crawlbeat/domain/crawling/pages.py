@@ -16,7 +16,9 @@ class Product:
 
     `fields` holds text: sku, name, price and list_price (plain decimals such as "1299.50"),
     currency (ISO 4217), availability (in_stock, out_of_stock or preorder), url (absolute), brand,
-    gtin, image, variant (tells apart variants of one URL that have no SKU), and a recipe's own.
+    gtin, mpn, image, and a recipe's own. A variant also has variant (what tells it from its
+    siblings, with or without a SKU), group (the same for all of them) and group_sku (the parent's
+    code).
     `sources` says for each field where it was read: json-ld, microdata, opengraph, state, text,
     shopify, woocommerce or recipe.
     """
@@ -28,6 +30,13 @@ class Product:
     # and the kind of page that is. Without them, only the listing can show that it is gone.
     home_url: str | None = None
     home_page: str | None = None
+    # The platform's own id, after the name of its id space: "woocommerce:24", "product_id:28".
+    shop_id: str | None = None
+    # For each source that gave any: its own price, currency and availability, believed or not.
+    witnesses: dict[str, dict[str, str]] = field(default_factory=dict)
+    tax: str | None = None  # "gross" or "net", where the page shows which the price is
+    # What else the page shows for it, but for the list price: without tax, a saving, a tier.
+    amounts: list[str] = field(default_factory=list)
 
     @property
     def is_bulk(self) -> bool:
@@ -59,6 +68,9 @@ class Follow:
     body: str | None = None
     carry: dict[str, Any] = field(default_factory=dict)
     only_if_changed: bool = False
+    # No link of the shop's, but a place where the crawl chose to look: robots.txt, the sitemaps
+    # that it names, a platform's JSON.
+    is_lookup: bool = False
 
 
 @dataclass(slots=True)
@@ -66,7 +78,7 @@ class Listing:
     """Marks a page as part of a listing, so that the crawl can tell if it read all of it."""
 
     name: str  # the same on every page of one listing
-    entries: list[str]  # an identity for each entry on this page
+    entries: list[str]  # an identity for each entry on this page, in order; its URL if it has one
     total: int | None = None  # how many entries the whole listing says it has
     is_last: bool = False  # every earlier page was read on the way here, and none follows
     may_be_copy: bool = False  # of another of its pages, so that its repeats are no reshuffle
@@ -81,6 +93,13 @@ class PageReading:
     listing: Listing | None = None
     needs_browser: bool = False  # an empty shell that scripts would fill
     cut_short: str | None = None  # a limit left part of the page unread; says which
+    # Why it gave no item although it looks like a product's page, in words for the user.
+    unread_reason: str | None = None
+    mentions: list[str] = field(default_factory=list)  # pages that it links and that are not asked
+    language: str | None = None  # as the page declares it, in lower case: "en-gb"
+    # The shop's other languages and currencies, which are not crawled: a label such as "de" or
+    # "CHF", and the URL prefix or "name=value" parameter that marks its pages ("" if none does).
+    other_markets: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
