@@ -1,6 +1,7 @@
 """Response bodies as HTML trees and JSON values, within limits."""
 
 import json
+import re
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,9 @@ from crawlbeat.domain.urls import absolute, host_of, same_site
 from crawlbeat.extraction.html_limits import refuse_costly_html
 
 MAX_JSON_DEPTH = 100
+
+_LANGUAGE = re.compile(r"\s*([a-z]{2,3}([-_][a-z0-9]{2,8}){0,3})\b", re.I | re.A)
+_LANGUAGE_META = 'meta[http-equiv="content-language" i], meta[property="og:locale"]'
 
 # Not strict: shops leave raw line breaks in strings. NaN and Infinity are no values.
 JSON_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -31,6 +35,16 @@ class Document:
     def base_url(self) -> str:
         base = self.tree.css_first("base[href]")
         return (base and absolute(base.attrs.sget("href"), self.url)) or self.url
+
+    @cached_property
+    def language(self) -> str | None:
+        """The language that the page declares, in lower case: "en-gb"."""
+        root = self.tree.root
+        declared = root and (root.attrs.get("lang") or root.attrs.get("xml:lang"))
+        if not declared and self.tree.head and (meta := self.tree.head.css_first(_LANGUAGE_META)):
+            declared = meta.attrs.get("content")
+        found = _LANGUAGE.match(declared or "")
+        return found[1].lower().replace("_", "-") if found else None
 
     @cached_property
     def canonical_url(self) -> str:

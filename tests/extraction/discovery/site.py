@@ -121,3 +121,6 @@ class Site(dict):
     def recheck(self, item):
         request = PageRequest(item.home_url, str(item.home_page), recheck=True)
         return AutoPlan([]).read(request, self.fetch(item.home_url)).products
+
+    def read(self, path, kind="page"):
+        return AutoPlan([]).read(PageRequest(ORIGIN + path, kind), self.fetch(ORIGIN + path))

@@ -1,7 +1,7 @@
 """Tells the entries of a listing from the menus, advertisements and suggestions round them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -39,6 +39,12 @@ _OTHER_LISTING = re.compile(
     re.I,
 )
 
+_BOX_NAME = re.compile(
+    r"featured[-_]?(products|items|box)|whats[-_]?new|best[-_]?sellers|random|side[-_]?(box|bar)"
+    r"|(left|right)[-_]?box|col(umn)?[-_]?(left|right)|(left|right)[-_]?col",
+    re.I,
+)
+
 Anchor = tuple[LexborNode, Link]
 
 
@@ -52,15 +58,7 @@ class Layout:
         self._aside = {node.mem_id: True for node in _under_suggestion_headings(tree)}
 
     def is_content(self, anchor: LexborNode) -> bool:
-        unjudged, aside = [], False
-        for node in _upwards(anchor):
-            if node.mem_id in self._aside:
-                aside = self._aside[node.mem_id]
-                break
-            unjudged.append(node)
-        for node in reversed(unjudged):
-            aside = self._aside[node.mem_id] = aside or self._sets_aside(node)
-        return not aside
+        return not _is_within(anchor, self._aside, self._sets_aside)
 
     def _sets_aside(self, node: LexborNode) -> bool:
         if node.tag in ("header", "footer"):  # a card may have a header of its own
@@ -101,6 +99,42 @@ def product_links(content: list[Anchor], here: Link) -> list[str]:
             if not sure or link.url in sure or _place(node) in places
         )
     )
+
+
+def grid_links(content: list[Anchor], here: Link, landmarks: list[LexborNode | None]) -> list[str]:
+    """The cards of a listing's own grid, in page order. `landmarks` are its title and its pager.
+
+    Stricter than `product_links`: a link that stands on every page would pass for a reshuffle.
+    """
+    boxed = {node.mem_id: False for landmark in landmarks for node in _upwards(landmark)}
+    content = [anchor for anchor in content if not _is_within(anchor[0], boxed, _is_box)]
+    urls = set(product_links(content, here))
+    urls = set(filter(traps.names_product, urls)) or urls
+    places: dict[tuple[str | None, ...], dict[str, None]] = {}
+    for node, link in content:
+        if link.url in urls:
+            places.setdefault(_place(node), {})[link.url] = None
+    return list(max(places.values(), key=len, default=()))
+
+
+def _is_box(node: LexborNode) -> bool:
+    names = f"{node.attrs.get('class') or ''} {node.id or ''}"
+    return _BOX_NAME.search(names, 0, 500) is not None
+
+
+def _is_within(
+    anchor: LexborNode, judged: dict[int, bool], test: Callable[[LexborNode], bool]
+) -> bool:
+    """Whether it or an element round it passes the test. Each element is judged once."""
+    unjudged, within = [], False
+    for node in _upwards(anchor):
+        if node.mem_id in judged:
+            within = judged[node.mem_id]
+            break
+        unjudged.append(node)
+    for node in reversed(unjudged):
+        within = judged[node.mem_id] = within or test(node)
+    return within
 
 
 def _cards(links: list[Anchor]) -> dict[str, list[LexborNode]]:

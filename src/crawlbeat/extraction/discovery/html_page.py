@@ -7,7 +7,7 @@ from typing import Any
 from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, Product
 from crawlbeat.domain.urls import absolute
 from crawlbeat.extraction.discovery import traps
-from crawlbeat.extraction.discovery.entries import Anchor, Layout, product_links
+from crawlbeat.extraction.discovery.entries import Anchor, Layout, grid_links, product_links
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import (
     Link,
@@ -16,7 +16,14 @@ from crawlbeat.extraction.discovery.links import (
     on_site,
     origin_of,
 )
-from crawlbeat.extraction.discovery.pagination import pager_links, turn_pages
+from crawlbeat.extraction.discovery.pagination import (
+    Trail,
+    first_page,
+    is_numbered,
+    may_repeat_first_page,
+    pager_links,
+    turn_pages,
+)
 from crawlbeat.extraction.document import Document
 from crawlbeat.extraction.reading import needs_browser, read_products
 
@@ -35,9 +42,20 @@ class HtmlPage:
         self.own = [] if is_front else [product for product in products if not product.listed]
         self.listed = [] if self.own else products
 
+    def described(self, reading: PageReading) -> PageReading:
+        """Adds what the page says of itself."""
+        reading.language = self.document.language
+        return reading
+
+    def concluded(self, reading: PageReading) -> PageReading:
+        """The last step for every page that was read for its products."""
+        if not self.own:
+            reading.needs_browser = not self.listed and needs_browser(self.document)
+        return self.described(reading)
+
     def as_product(self) -> PageReading:
         """The page's own product and nothing else."""
-        return PageReading(self.own, needs_browser=self._is_shell())
+        return PageReading(self.own)
 
     def as_part_of_site(self, carry: dict[str, Any]) -> PageReading:
         if self.own and self._is_copy():
@@ -45,12 +63,12 @@ class HtmlPage:
         reading = PageReading(self.own + self.listed)
         links = [link for _, link in self._anchors] or self._refresh()
         if not self.own:
-            pager = self._pager
-            paged = {link.url for link in pager}
+            paged = {link.url for link in self._pager}
             links = [link for link in links if link.url not in paged]
-            reading.follow = self._turn(pager, Kind.PAGE, carry)
         urls = [link.url for link in links if self._leads_on(link)]
         urls += [self._send_home(product, Kind.PAGE) for product in self.listed]
+        if not self.own:
+            self._paginate(reading, self._pager, Kind.PAGE, carry)
         return self._finish(reading, [Follow(Kind.PAGE, _distinct(urls))])
 
     def as_listing(self, carry: dict[str, Any]) -> PageReading:
@@ -68,8 +86,7 @@ class HtmlPage:
         def is_inside(url: str) -> bool:
             return top is not None and url.startswith(top)
 
-        filtered = [link._replace(url=link.as_linked) for link in pager]  # as the user chose
-        reading = PageReading(follow=self._turn(filtered, Kind.SECTION, carry))
+        reading = PageReading()
         for product in self.listed:
             home = self._home(product) or ""
             if home not in aside or is_inside(home):
@@ -83,6 +100,8 @@ class HtmlPage:
             if is_inside(link.url) and link.url not in paged and self._leads_on(link)
         ]
         urls = [url for url in _distinct(urls) if url != top]
+        filtered = [link._replace(url=link.as_linked) for link in pager]  # as the user chose
+        self._paginate(reading, filtered, Kind.SECTION, carry)
         return self._finish(
             reading,
             [
@@ -109,18 +128,43 @@ class HtmlPage:
         layout = Layout(self.document.tree)
         return [(node, link) for node, link in self._anchors if layout.is_content(node)]
 
-    def _turn(self, pager: list[Link], kind: Kind, carry: dict[str, Any]) -> list[Follow]:
-        if not pager:
-            return []
-        paged = {link.as_linked for link in pager}
-        entries = {
+    def _paginate(
+        self, reading: PageReading, pager: list[Link], kind: Kind, carry: dict[str, Any]
+    ) -> None:
+        """Says which listing the page is a part of, and follows that listing's other pages."""
+        here, before = self._here, Trail.handed_down(carry)
+        first = first_page(self._anchors, here)
+        is_paged = bool(pager or first or before.links or is_numbered(here))
+        homeless = [_identity(product) for product in reading.products if not product.home_url]
+        if not is_paged and not homeless:
+            return
+        name = before.name or (first or here).series
+        homes = [product.home_url for product in reading.products if product.home_url]
+        entries = _distinct((is_paged and self._grid()) or homes) + homeless
+        trail = Trail.of(self._everything_listed(), entries, name)
+        if homeless or not traps.has_product_id(here.url):  # "next" there is the next product
+            is_copy = trail.cards == before.cards or may_repeat_first_page(pager, here)
+            reading.listing = Listing(name, entries, is_last=not is_paged, may_be_copy=is_copy)
+        pager = [link for link in pager if link.url != here.url and not link.is_home]
+        reading.follow += turn_pages(pager, here, trail, kind, carry)
+
+    def _grid(self) -> list[str]:
+        paged = {link.url for link in self._pager}
+        content = [
+            (node, link)
+            for node, link in self._content
+            if link.url not in paged and self._leads_on(link)
+        ]
+        pager = [node for node, link in self._anchors if link.url in paged]
+        return grid_links(content, self._here, [self.document.tree.css_first("h1"), *pager[-1:]])
+
+    def _everything_listed(self) -> set[str]:
+        paged = {link.as_linked for link in self._pager}
+        return {
             link.series if link.number == self._here.number else link.url
             for _, link in self._content
             if link.as_linked not in paged and not link.is_home
-        }
-        entries.update(map(_identity, self.listed))
-        pager = [link for link in pager if link.url != self._here.url and not link.is_home]
-        return turn_pages(pager, self._here, list(entries), kind, carry)
+        } | set(map(_identity, self.listed))
 
     def _leads_on(self, link: Link) -> bool:
         if link.url == self._here.url or link.is_home:
@@ -150,9 +194,6 @@ class HtmlPage:
         href = link.attrs.sget("href") if link else self._here.url
         return href != self._here.url and on_site(absolute(href), self._origin) is None
 
-    def _is_shell(self) -> bool:
-        return not self.own and not self.listed and needs_browser(self.document)
-
     def _refresh(self) -> list[Link]:
         meta = self.document.tree.css_first('meta[http-equiv="refresh" i]')
         target = _REFRESH.search(meta.attrs.get("content") or "") if meta else None
@@ -161,11 +202,7 @@ class HtmlPage:
 
     def _finish(self, reading: PageReading, follow: list[Follow]) -> PageReading:
         reading.follow += [each for each in follow if each.urls]
-        reading.cut_short, reading.needs_browser = self._cut_short, self._is_shell()
-        if any(product.listed and not product.home_url for product in reading.products):
-            entries = list(map(_identity, reading.products))
-            is_alone = not self._pager and self._here.number is None
-            reading.listing = Listing(self._here.series, entries, is_last=is_alone)
+        reading.cut_short = self._cut_short
         return reading
 
 

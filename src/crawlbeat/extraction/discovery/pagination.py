@@ -1,19 +1,19 @@
 """Finds a listing's other pages, and where they end.
 
-Some shops offer a next page for ever, empty or a copy of the last. So after an empty page, and
-past the first few, the request for the next page carries a digest of this one, and a page that
-equals the one before it is the end. The digest is a hint: a page that many link to is fetched once.
+Some shops offer a next page for ever, empty or a copy of the last. So the request for the next page
+carries a digest of this one, and past the first few, a page that equals the one before it is the
+end. The digest is a hint: a page that many link to is fetched once.
 """
 
 import hashlib
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.domain.crawling.pages import HINT, Follow
-from crawlbeat.extraction.discovery.links import Link, path_of
+from crawlbeat.extraction.discovery.links import Link, is_home, path_of, split_page_number
 
 _TRUSTED_PAGES = 10
 
@@ -26,6 +26,52 @@ _NEXT_TEXT = re.compile(
 _PAGER_TEXT = re.compile(r"\W*((page\s*)?\d{1,5}|prev(ious)?( page)?|first|last)?\W*", re.I)
 _MAY_BE_AN_ID = re.compile(r"[?&](p|from)=\d", re.I)
 _DIGITS = re.compile(r"[-_/]?\d+|\.html?$|/$")
+
+
+class Trail(NamedTuple):
+    """What a page of a listing tells the next one."""
+
+    links: str  # a digest of all that it links
+    cards: str  # a digest of its entries
+    name: str  # of the listing
+
+    @classmethod
+    def of(cls, links: Iterable[str], cards: Iterable[str], name: str) -> "Trail":
+        return cls(_digest(links), _digest(cards), name)
+
+    @classmethod
+    def handed_down(cls, carry: dict[str, Any]) -> "Trail":
+        hint = carry.get(HINT, "")
+        return cls(*hint) if isinstance(hint, list) else cls(hint, "", "")
+
+
+def is_numbered(here: Link) -> bool:
+    """Whether its address alone makes it a page of a series. `/?p=12` is a post."""
+    return here.number is not None and not (
+        _MAY_BE_AN_ID.search(here.url) and is_home(split_page_number(here.url)[0])
+    )
+
+
+def first_page(anchors: Iterable[tuple[LexborNode, Link]], here: Link) -> Link | None:
+    """The link labelled "1" on a page that is numbered in a form of its own, such as /shoes/2."""
+    shape = _shape(here)
+    if here.number is not None:
+        return None
+    return next(
+        (
+            link
+            for node, link in anchors
+            if node.text(strip=True) == "1" and link.series != here.series and _shape(link) == shape
+        ),
+        None,
+    )
+
+
+def may_repeat_first_page(pager: list[Link], here: Link) -> bool:
+    """`?page=1` does, unless the shop counts from 0."""
+    return here.number == 0 or (
+        here.number == 1 and all(split_page_number(link.url)[1] != 0 for link in pager)
+    )
 
 
 def pager_links(anchors: Iterable[tuple[LexborNode, Link]], here: Link) -> list[Link]:
@@ -46,11 +92,12 @@ def pager_links(anchors: Iterable[tuple[LexborNode, Link]], here: Link) -> list[
 
 
 def turn_pages(
-    pager: list[Link], here: Link, entries: list[str], kind: str, carry: dict[str, Any]
+    pager: list[Link], here: Link, trail: Trail, kind: str, carry: dict[str, Any]
 ) -> list[Follow]:
-    """Where to go from a page that lists `entries`. Pagination adds no depth."""
-    digest = hashlib.blake2b("\n".join(sorted(entries)).encode(), digest_size=8).hexdigest()
-    if carry.get(HINT) == digest:
+    """Where to go from a page of a listing. Pagination adds no depth."""
+    has_entries = trail.links != _digest([])
+    is_trusted = has_entries and 0 < (here.number or 0) <= _TRUSTED_PAGES
+    if Trail.handed_down(carry).links == trail.links and not is_trusted:
         return []
     is_first = HINT not in carry and (here.number or 1) == 1
     carry = {key: value for key, value in carry.items() if key != HINT}
@@ -60,16 +107,22 @@ def turn_pages(
             unnumbered.append(link.url)
         elif (link.number or 0) <= min(here.number or 0, 1):
             continue  # the first page, where the crawl came in, perhaps under another address
-        elif is_first or (entries and (link.number or 1) <= _TRUSTED_PAGES):
-            trusted.append(link.url)
+        elif is_first or (has_entries and (link.number or 1) <= _TRUSTED_PAGES):
+            trusted.append(link)
         elif (link.number or 1) > (here.number or 1):
             later.append((link.number, link.url))
     watched = [min(later)[1]] if later else unnumbered[:1]
+    watched += [link.url for link in trusted if link.number == (here.number or 1) + 1]
+    others = [link.url for link in trusted if link.url not in watched]
     follow = [
-        Follow(kind, trusted, deeper=False, carry=carry),
-        Follow(kind, watched, deeper=False, carry={**carry, HINT: digest}),
+        Follow(kind, watched, deeper=False, carry={**carry, HINT: list(trail)}),
+        Follow(kind, others, deeper=False, carry=carry),
     ]
     return [each for each in follow if each.urls]
+
+
+def _digest(entries: Iterable[str]) -> str:
+    return hashlib.blake2b("\n".join(sorted(entries)).encode(), digest_size=8).hexdigest()
 
 
 def _shape(link: Link) -> str:

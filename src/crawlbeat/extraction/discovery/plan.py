@@ -99,11 +99,21 @@ def _read_html(request: PageRequest, response: WebResponse) -> PageReading:
             )
         kind = Kind.ROOT if kind == Kind.ENTRY else Kind.PLAIN_ROOT
     document = parse_html(response.body, response.content_type, url)
-    if kind in (Kind.ROOT, Kind.ENTRY) and (first_page := _bulk_json(document, url, kind)):
-        return PageReading(follow=[first_page])
     page = HtmlPage(document, url, is_front=kind in _ROOTS or is_home(url))
+    if kind in (Kind.ROOT, Kind.ENTRY) and (first_page := _bulk_json(document, url, kind)):
+        passed_over = _read_as(kind, page, request, response).follow
+        mentions = [url for each in passed_over if not each.is_lookup for url in each.urls]
+        return page.described(PageReading(follow=[first_page], mentions=mentions))
     if not page.own and not page.listed:
         _refuse_challenge(document)
+    reading = _read_as(kind, page, request, response)
+    if reading.listing and response.redirected:
+        reading.listing.may_be_copy = True  # the crawl may read it under its own address too
+    return page.concluded(reading)
+
+
+def _read_as(kind: str, page: HtmlPage, request: PageRequest, response: WebResponse) -> PageReading:
+    url = response.url
     if kind == Kind.PAGE:
         return page.as_part_of_site(request.carry)
     if kind in _ROOTS:
@@ -137,7 +147,9 @@ def _folder(url: str) -> str | None:
 
 
 def _with_sitemaps(reading: PageReading, url: str, scope: dict[str, str]) -> PageReading:
-    robots = Follow(Kind.ROBOTS, [f"{origin_of(url)}/robots.txt"], deeper=False, carry=scope)
+    robots = Follow(
+        Kind.ROBOTS, [f"{origin_of(url)}/robots.txt"], deeper=False, carry=scope, is_lookup=True
+    )
     return replace(reading, follow=[robots, *reading.follow])
 
 
@@ -145,6 +157,7 @@ def _bulk_json(document: Document, url: str, kind: str) -> Follow | None:
     is_root = kind == Kind.ROOT
     first = shopify.offered(document, url, is_root) or woocommerce.offered(document, url, is_root)
     if first:
+        first.is_lookup = True
         first.carry = {"instead": [Kind.PLAIN_ROOT if is_root else Kind.PLAIN_ENTRY, url]}
     return first
 
@@ -154,7 +167,7 @@ def _without_json(request: PageRequest) -> list[Follow] | None:
     if "instead" not in request.carry:
         return None
     kind, url = request.carry["instead"]
-    return [Follow(kind, [url], deeper=False)]
+    return [Follow(kind, [url], deeper=False, is_lookup=True)]
 
 
 def _read_json(request: PageRequest, response: WebResponse) -> PageReading:

@@ -28,13 +28,13 @@ _REFERENCE = re.compile(r"&(amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 def guess(request: PageRequest) -> list[Follow]:
     """Where a site that names no sitemap usually has one."""
     url = f"{origin_of(request.url)}/sitemap.xml"
-    return [Follow(Kind.GUESSED_SITEMAP, [url], deeper=False, carry=request.carry)]
+    return [Follow(Kind.GUESSED_SITEMAP, [url], deeper=False, carry=request.carry, is_lookup=True)]
 
 
 def read_robots(request: PageRequest, response: WebResponse) -> PageReading:
     text = response.body.decode("utf-8-sig", "replace").replace("\r", "\n")
     urls = _sitemap_urls(_NAMED.findall(text), request.url)
-    named = Follow(Kind.SITEMAP, urls, deeper=False, carry=request.carry)
+    named = Follow(Kind.SITEMAP, urls, deeper=False, carry=request.carry, is_lookup=True)
     return PageReading(follow=[named] if urls else guess(request))
 
 

@@ -133,10 +133,13 @@ def encloses(url: str, page: str) -> bool:
 
 def names_product(url: str) -> bool:
     """Whether it is shaped like a product's address."""
-    path, query = _split(url)
-    return any(map(_PRODUCT_FOLDER.fullmatch, path.strip("/").split("/")[:-1])) or any(
-        _PRODUCT_KEY.fullmatch(_key(pair)) for pair in query
-    )
+    folders = _split(url)[0].strip("/").split("/")[:-1]
+    return any(map(_PRODUCT_FOLDER.fullmatch, folders)) or has_product_id(url)
+
+
+def has_product_id(url: str) -> bool:
+    """Whether one of its parameters names a product."""
+    return "?" in url and any(_PRODUCT_KEY.fullmatch(_key(pair)) for pair in _split(url)[1])
 
 
 def is_site_folder(path: str) -> bool:
