@@ -155,7 +155,7 @@ class _Filler:
             "url": text("https://shop.example/products/"),
         }  # fmt: skip
         self.insert(
-            catalogue.items, count, catalogue_id=self.seller(count), key=N, place=N, digest=N,
+            catalogue.items, count, catalogue_id=self.seller(count), key=N, digest=N,
             availability=either(N % 20 == 1, "out_of_stock", "in_stock"), extra={}, sources={},
             listed=False, is_stale=False, first_seen_at=self.long_ago, seen_at=self.long_ago,
             **shared,

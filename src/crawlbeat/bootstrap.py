@@ -175,7 +175,7 @@ def full_toolkit(settings: Settings, store: SqlStore, *, is_awaited: bool = Fals
     from crawlbeat.adapters.http.polite import PoliteFetcher
     from crawlbeat.adapters.notify import Notifier
     from crawlbeat.application.alerts.sending import AlertSender
-    from crawlbeat.application.crawl.comparing import compare
+    from crawlbeat.application.catalogue.sync import sync_catalogue
     from crawlbeat.application.crawl.visiting import Visitor
     from crawlbeat.application.management.secrets import reveal
     from crawlbeat.application.steps.export_step import ExportStep
@@ -197,7 +197,7 @@ def full_toolkit(settings: Settings, store: SqlStore, *, is_awaited: bool = Fals
         "open": visitor.open,
         "links": visitor.links,
         "page": visitor.page,
-        "compare": lambda work: asyncio.to_thread(compare, store, work),
+        "compare": lambda work: asyncio.to_thread(sync_catalogue, store, work),
         "http": HttpStep(client.call, secrets_of),
         "python": partial(call_step, functions),
         "export": ExportStep(store, stream_table, (settings.public_url or "").rstrip("/")),

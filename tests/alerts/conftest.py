@@ -8,7 +8,7 @@ from crawlbeat.application.alerts.herald import Herald
 from crawlbeat.application.alerts.sending import AlertSender
 from crawlbeat.application.engine.firing import fire_due
 from crawlbeat.application.engine.work import Done
-from crawlbeat.domain.catalogue import Change
+from crawlbeat.domain.catalogue.item import Change
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
 from tests.support.office import Office
 from tests.support.receivers import WebhookReceiver

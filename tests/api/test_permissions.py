@@ -75,6 +75,8 @@ ROUTES = {
     "schedule_history": Try(OWNER, "{schedule}"),
     "list_runs": Try(ANY_USER),
     "read_run": Try(OWNER, "{run}"),
+    "run_coverage": Try(OWNER, "{run}"),
+    "seller_coverage": Try(OWNER, "{seller}"),
     "run_failures": Try(OWNER, "{run}"),
     "cancel_run": Try(OWNER, "{run}"),
     "retry_run": Try(OWNER, "{run}", status=409),

@@ -30,14 +30,13 @@ class Shopify:
             [first + n, option, f"{handle}-{n}" if self.has_skus else "", 10]
             for n, option in enumerate(options)
         ]
-        for suffix, answer in ((".js", lambda h: self._entry(h, 100)), ("", self._page)):
-            self.shop.pages[f"/products/{handle}{suffix}"] = lambda _, answer=answer: (
-                answer(handle) if handle in self.goods else 404
-            )
+        self.shop.pages[f"/products/{handle}"] = lambda _: (
+            self._page(handle) if handle in self.goods else 404
+        )
 
-    def _entry(self, handle, scale=1):
+    def _entry(self, handle):
         variants = [
-            {"id": id_, "title": title, "sku": sku, "price": price * scale, "available": True}
+            {"id": id_, "title": title, "sku": sku, "price": price, "available": True}
             for id_, title, sku, price in self.goods[handle]
         ]
         return {"id": handle, "handle": handle, "title": handle.title(), "variants": variants}
@@ -95,7 +94,7 @@ def test_shopify_changes_and_removals_leave_no_extra_requests(shop, watch, has_s
 
 
 @pytest.mark.parametrize("has_skus", [True, False])
-@pytest.mark.parametrize("refused", [[".json"], [".js"], ["page=2"]])
+@pytest.mark.parametrize("refused", [[".json"], ["page=2"]])
 def test_refused_shopify_json_changes_nothing(world, shop, watch, has_skus, refused):
     store, seller = Shopify(shop, has_skus), watch()
     usual = asked(shop, seller)
@@ -109,7 +108,7 @@ def test_refused_shopify_json_changes_nothing(world, shop, watch, has_skus, refu
 @pytest.mark.parametrize("has_skus", [True, False])
 def test_shopify_json_that_opens_later_changes_nothing(world, shop, watch, has_skus):
     store, seller = Shopify(shop, has_skus), watch()
-    store.refused = [".js"]
+    store.refused = [".json"]
     seller.crawl()
     assert (seller.run.status, len(live(world, seller))) == ("completed", 6)
     store.refused = ()
@@ -174,9 +173,8 @@ def test_woocommerce_changes_removals_and_a_closed_api(world, shop, watch):
     assert len(live(world, seller)) == 5
 
     prices[11] = 850
-    del prices[2], prices[12]
-    assert moves(seller.crawl()) == [
-        ("price", "8.00", "8.50"),
-        ("removed", "6.00", None),
-        ("removed", "9.00", None),
-    ]
+    record = entry(2)
+    del prices[2], prices[12], shop.pages["/product/2/"]
+    shop.pages[f"{route}/2"] = record  # WooCommerce goes on serving a draft's record
+    assert moves(seller.crawl()) == [("price", "8.00", "8.50"), ("removed", "6.00", None)]
+    assert moves(seller.crawl()) == [("removed", "9.00", None)]

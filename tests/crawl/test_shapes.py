@@ -108,11 +108,13 @@ def test_a_blank_product_or_later_page_is_a_failure(watch, path):
 
 def test_a_dead_product_link_that_comes_to_life_is_new(shop, watch):
     shop.add()
-    shop.pages["/"] = links("/products/SKU-0001", "/products/SKU-0002")
+    shop.pages["/"] = links("/products/SKU-0001", "/products/SKU-0002", "/products/SKU-0003")
     seller = watch()
     seller.crawl()
     shop.add()
-    assert [change[:2] for change in seller.crawl()] == [("new", "SKU-0002")]
+    assert seller.crawl() == []  # one 404 may have been a fault
+    shop.add()
+    assert [change[:2] for change in seller.crawl()] == [("new", "SKU-0003")]
 
 
 def test_what_robots_txt_forbade_is_not_new(shop, watch, monkeypatch):

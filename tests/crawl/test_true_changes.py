@@ -80,11 +80,16 @@ def test_an_unreadable_page_makes_its_item_stale_never_removed(shop, seller, fau
 @pytest.mark.parametrize(
     "answer", [404, 410, redirect("/products"), redirect("/products/SKU-0002")]
 )
-def test_a_dead_page_removes_its_item_and_a_return_is_new(shop, seller, answer):
-    shop.pages[PAGE] = answer
+@pytest.mark.parametrize("is_linked", [True, False])
+def test_a_dead_page_removes_its_item_and_a_return_is_new(shop, seller, answer, is_linked):
+    shop.pages[PAGE], shop.products["SKU-0001"].listed = answer, is_linked
+    if is_linked:
+        assert seller.crawl() == []
+        assert seller.item("SKU-0001").is_stale
     assert seller.crawl() == [("removed", "SKU-0001", "11.99", None)]
     assert seller.run.status == "completed"
     del shop.pages[PAGE]
+    shop.products["SKU-0001"].listed = True
     assert seller.crawl() == [("new", "SKU-0001", None, "11.99")]
 
 
@@ -239,7 +244,7 @@ def test_a_crawl_that_finds_nothing_says_why(shop, watch, home, robots, why):
 
 def test_a_retry_fetches_only_what_failed(world, shop, seller):
     shop.pages[PAGE] = 500
-    shop.products["SKU-0001"].price = shop.products["SKU-0002"].price = "3.00"
+    shop.products["SKU-0001"].price = shop.products["SKU-0002"].price = "9.00"
     assert [sku for _, sku, *_ in seller.crawl()] == ["SKU-0002"]
     assert shop.paths().count(PAGE) == 1 + 4
     shop.pages.clear()

@@ -1,17 +1,13 @@
 """Items and changes put straight into a catalogue."""
 
-from crawlbeat.domain.catalogue import Change, Item
-from crawlbeat.domain.keys import key_of
+from crawlbeat.domain.catalogue.item import Change, Item
 
 
 def add_items(tx, seller_uuid, *fields):
     (seller,) = tx.sellers.matching(uuid=seller_uuid)
     catalogue = tx.catalogues.lock(seller.id, "products")
     owners = (catalogue.id, seller.id, seller.user_id)
-    items = [
-        Item(*owners, key_of(each["sku"]), 0, {"url": seller.url} | each, tx.now, tx.now)
-        for each in fields
-    ]
+    items = [Item(*owners, {"url": seller.url} | each, tx.now, tx.now) for each in fields]
     tx.catalogues.save_items(items)
     catalogue.item_count += len(items)
     catalogue.page_count, catalogue.observed_at = catalogue.item_count, tx.now

@@ -135,6 +135,7 @@ def _retry_step(ledger: Ledger, run: Run, name: str) -> None:
     state.open, state.finished = len(ids), None
     state.counts.pop("failed", None)
     state.crawl.pop("rechecked", None)
+    state.crawl.pop("confirmed", None)
 
 
 def _reopen(ledger: Ledger, run: Run) -> None:

@@ -60,6 +60,24 @@ class WorkflowView(TypedDict):
     updated_at: Time
 
 
+class UnreadPageView(TypedDict):
+    url: str
+    reason: str
+
+
+class CoverageCounts(TypedDict):
+    """Of product pages. An unread one gave no product, or no price."""
+
+    found: int
+    read: int
+    unread: int
+
+
+class CoverageView(CoverageCounts):
+    unread_pages: list[UnreadPageView]  # the first 100 for a run, and 1,000 for a seller
+    other_markets: list[str]  # languages and currencies that it saw and left alone
+
+
 class SellerView(TypedDict):
     id: str
     user_id: str
@@ -69,6 +87,7 @@ class SellerView(TypedDict):
     state: Literal["new", "crawling", "ok", "partial", "failed", "paused"]
     status: str  # a sentence
     item_count: int
+    coverage: CoverageCounts | None  # of its last crawl
     last_run_id: str | None
     last_crawl_at: Time | None
     next_crawl_at: Time | None
@@ -167,6 +186,7 @@ class StepView(TypedDict):
     error: str | None
     output: Any
     counts: dict[str, int]
+    coverage: CoverageCounts | None  # of a crawl that has ended
     open_tasks: int
     progress: float  # from 0 to 1; it can fall while a crawl finds more pages
     suspect: bool
@@ -193,6 +213,7 @@ class RunView(TypedDict):
     covers_until: Time | None
     task_count: int
     counts: dict[str, int]
+    coverage: CoverageCounts | None  # of all its crawls
     suspect: bool
     steps: list[StepView]
 
@@ -277,9 +298,20 @@ class HistoryPoint(TypedDict):
     removed: bool
 
 
+class CorrectionView(TypedDict):
+    """A value that differs only because it was read another way. It is no change."""
+
+    at: Time
+    field: str
+    old: str | None
+    new: str | None
+    reason: str
+
+
 class ItemHistory(TypedDict):
     item: ItemView
     points: list[HistoryPoint]  # oldest first; each holds until the next
+    corrections: list[CorrectionView]  # oldest first
 
 
 class HostView(TypedDict):

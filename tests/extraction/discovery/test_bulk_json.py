@@ -35,16 +35,10 @@ def shopify_entry(number, *variants):
 
 def serve_shopify(site, entries, base="", size=250):
     def answer(path):
-        if path.startswith(f"{base}/products.json"):
-            number = int(dict(parse_qsl(urlsplit(path).query))["page"])
-            return {"products": entries[(number - 1) * size : number * size]}
-        entry = entries[int(path.removesuffix(".js").rpartition("-")[2])]
-        variants = [
-            each | {key: int(each[key]) * 100 for key in each if "price" in key} | {"barcode": "1"}
-            for each in entry["variants"]
-        ]
-        image = "//cdn.example/tea.jpg"
-        return entry | {"variants": variants, "images": [image], "featured_image": image}
+        if not path.startswith(f"{base}/products.json"):
+            return 404
+        number = int(dict(parse_qsl(urlsplit(path).query))["page"])
+        return {"products": entries[(number - 1) * size : number * size]}
 
     site[base or "/"], site.otherwise = SHOPIFY, answer
 
@@ -67,17 +61,19 @@ def test_a_short_page_is_not_the_end_but_a_repeated_one_is(site):
     assert len(site.crawl().asked) == 3
 
 
-def test_shopify_variants_read_the_same_from_the_list_and_from_their_home(site):
+def test_shopify_variants_have_their_ids_and_a_group(site):
     variants = [
         variant(1, "A", "Small", compare_at_price="1500", available=False),
         variant(2, "", "Large", compare_at_price="1200"),
         variant(3, "SHARED", "Tin"),
-        variant(4, "SHARED", "Bag"),
+        variant(4, "SHARED", "Bag", price="0.00"),
     ]
     serve_shopify(site, [shopify_entry(0, *variants)])
     items = site.crawl().products
     assert comparable(items)[0] == {
         "sku": "A",
+        "variant": "1",
+        "group": "shopify:0",
         "name": "Tea - Small",
         "price": 1200,
         "list_price": 1500,
@@ -87,17 +83,18 @@ def test_shopify_variants_read_the_same_from_the_list_and_from_their_home(site):
         "brand": "Leaf",
         "image": "https://cdn.example/tea.jpg",
     }
-    assert [item.fields.get("variant") for item in items] == [None, "2", "3", "4"]
+    assert [item.shop_id for item in items] == [f"shopify:{n}" for n in (1, 2, 3, 4)]
+    assert [item.fields.get("sku") for item in items] == ["A", None, "SHARED", "SHARED"]
+    assert "price" not in items[3].fields
     assert "list_price" not in items[1].fields
     assert all(item.listed for item in items)
-    assert [item.fields for item in site.recheck(items[0])] == [item.fields for item in items]
 
 
 @pytest.mark.parametrize(("base", "market"), [("/collections/tea", ""), ("/ja", "/ja")])
 def test_a_shopify_collection_or_market_has_json_of_its_own(site, base, market):
     serve_shopify(site, [shopify_entry(0)], base)
     (item,) = site.crawl(base).products
-    assert item.home_url == f"{ORIGIN}{market}/products/%E8%8C%B6-0.js"
+    assert item.own_url == f"{ORIGIN}{market}/products/%E8%8C%B6-0"
 
 
 def test_shopifys_own_cap_is_reported(site, monkeypatch):
@@ -174,15 +171,15 @@ def test_woocommerce_is_read_from_its_json_alone(site, api):
         "availability": "in_stock",
         "url": f"{ORIGIN}/product/0/",
     }
-    assert site.recheck(result.products[0])[0].fields == result.products[0].fields
+    assert result.products[0].shop_id == "woocommerce:0"
 
 
 @pytest.mark.parametrize("lists_variations", [True, False])
 def test_woocommerce_variations_are_items_and_their_parent_is_not(site, lists_variations):
     entries = [
         woo_entry(1, "SET", "variable", variations=[{"id": 2}, {"id": 3}]),
-        woo_entry(2, "SET-L", "variation", variation="Size: L", is_on_backorder=True),
-        woo_entry(3, "SET", "variation", price="0", is_purchasable=False),
+        woo_entry(2, "SET-L", "variation", variation="Size: L", parent=1, is_on_backorder=True),
+        woo_entry(3, "SET", "variation", price="0", parent=1, is_purchasable=False),
         woo_entry(4, "BUNDLE", "grouped"),
     ]
     serve_woo(site, entries, lists_variations)
@@ -190,9 +187,9 @@ def test_woocommerce_variations_are_items_and_their_parent_is_not(site, lists_va
     assert (large.fields["sku"], large.fields["availability"]) == ("SET-L", "preorder")
     assert large.fields["name"].endswith("Set - Size: L")
     assert unpriced.fields["variant"] == "3"
-    assert not {"sku", "price"} & unpriced.fields.keys()
+    assert "price" not in unpriced.fields
     for item in (large, unpriced):
-        assert site.recheck(item)[0].fields == item.fields
+        assert (item.fields["group"], item.fields["group_sku"]) == ("woocommerce:1", "SET")
 
 
 @pytest.mark.parametrize("path", ["/shop/", "/blog"])

@@ -6,12 +6,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from crawlbeat.adapters.sql.codecs import baseline_document, baseline_from
 from crawlbeat.adapters.sql.session import Row
 from crawlbeat.adapters.sql.tables import catalogue, engine
-from crawlbeat.domain.catalogue import Catalogue, Item
+from crawlbeat.domain.catalogue.coverage import coverage_from
+from crawlbeat.domain.catalogue.item import Catalogue, Evidence, Home, Item
 from crawlbeat.domain.hosts import Host
 from crawlbeat.domain.runs import Run, StepState
 from crawlbeat.domain.schedules import Schedule
+from crawlbeat.domain.stored import from_stored
 from crawlbeat.domain.tasks import OutboxMessage, Task
 
 
@@ -45,6 +48,10 @@ OUTBOX_COLUMNS = columns_of(
 
 ITEM_FIELD_COLUMNS = ("sku", "name", "price", "currency", "availability", "url")
 _ITEM_STATE = [field.name for field in fields(Item) if field.name not in ("fields", "id")]
+ITEM_COLUMNS = [
+    *columns_of(Item, catalogue.items, fields="extra"),
+    *catalogue.items.c[ITEM_FIELD_COLUMNS],
+]
 
 
 def schedule_from(row: Row) -> Schedule:
@@ -84,10 +91,25 @@ def message_from(row: Row) -> OutboxMessage:
     return OutboxMessage(*row)
 
 
+def catalogue_from(row: Row) -> Catalogue:
+    found = Catalogue(*row)
+    found.places, found.coverage = baseline_from(row.places), coverage_from(row.coverage)
+    return found
+
+
+def catalogue_row(saved: Catalogue) -> dict[str, Any]:
+    row = row_of(saved, ["id", *names_of(catalogue.catalogues)])
+    return row | {"places": baseline_document(saved.places)}
+
+
 def item_from(row: Row) -> Item:
-    values = row._mapping
-    read = {name: values[name] for name in ITEM_FIELD_COLUMNS if values[name] is not None}
-    return Item(fields=read | row.extra, id=row.id, **{name: values[name] for name in _ITEM_STATE})
+    split = len(row) - len(ITEM_FIELD_COLUMNS)
+    item = Item(*row[:split])
+    read = zip(ITEM_FIELD_COLUMNS, row[split:], strict=True)
+    item.fields = {name: value for name, value in read if value is not None} | item.fields
+    item.home = from_stored(Home, row.home or {})
+    item.evidence = from_stored(Evidence, row.evidence or {})
+    return item
 
 
 def item_row(item: Item) -> dict[str, Any]:

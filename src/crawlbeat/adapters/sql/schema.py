@@ -12,7 +12,7 @@ from crawlbeat.adapters.sql.tables.engine import facts
 from crawlbeat.domain.errors import Conflict, Unavailable
 
 # The newest migration. Revisions are numbered, so that a version can tell newer from older.
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "crawlbeat_alembic_version"
 # The fact that names the oldest revision whose code can use the database. Migrations are
 # additive, so it rises only when one cannot be.

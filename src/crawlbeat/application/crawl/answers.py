@@ -1,8 +1,8 @@
 """What a redirect or an error status says about a page."""
 
 from crawlbeat.application.crawl_plan import CrawlPlan
-from crawlbeat.domain.catalogue import Outcome, Visit
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest
+from crawlbeat.domain.crawling.visit import Outcome, Visit
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.tasks import Task
 from crawlbeat.domain.urls import host_of, same_site

@@ -40,6 +40,7 @@ def identity_of(payload: dict[str, Any]) -> str:
     if carry and HINT in carry:
         carry = {name: value for name, value in carry.items() if name != HINT}
     rest = [payload.get("method"), payload.get("body"), carry or None, payload.get("recheck")]
+    rest += ["confirm"] if payload.get("confirm") else []
     spelled = orjson.dumps(rest, option=orjson.OPT_SORT_KEYS).decode() if any(rest) else ""
     return f"{payload['page']} {spelled}"
 
@@ -49,6 +50,14 @@ def page_task(
 ) -> Task:
     key = key_of(f"{state.crawl['id']} {identity} {canonical(url)}")
     return Task("page", HOST_LANE + host_of(url), url, payload, key, retries)
+
+
+def task_for(state: StepState, request: PageRequest, retries: int) -> Task:
+    """For a page that no link led to."""
+    follow = Follow(request.page, [], False, request.method, request.body, request.carry)
+    marks = {"recheck": request.recheck, "confirm": request.confirm}
+    payload = payload_of(follow, 0) | {name: True for name, is_set in marks.items() if is_set}
+    return page_task(state, request.url, payload, identity_of(payload), retries)
 
 
 def memory_key(state: StepState, task: Task) -> int:
@@ -76,6 +85,10 @@ def unpack(portion: Task) -> list[Task]:
     return [Task("page", *page) for page in portion.payload["pages"]]
 
 
+def out_of_portions(tasks: list[Task]) -> list[Task]:
+    return [page for task in tasks for page in (unpack(task) if task.kind == "links" else [task])]
+
+
 def admit(state: StepState, tasks: list[Task], taken_keys: set[int]) -> Iterator[Task]:
     """The tasks that are no duplicates and lie within the caps. The run is locked."""
     for task in tasks:
@@ -88,9 +101,15 @@ def admit(state: StepState, tasks: list[Task], taken_keys: set[int]) -> Iterator
             too_deep = state.crawl.setdefault("too_deep", [])
             if len(too_deep) <= MOST_TOO_DEEP and task.dedupe_key not in too_deep:
                 too_deep.append(task.dedupe_key)
-        elif state.counts.get("pages", 0) >= state.crawl["max_pages"]:
+        elif _is_past_the_cap(state, task):
             state.crawl["cut_short"] = f"stopped at its cap of {state.crawl['max_pages']:,} pages"
         else:
             taken_keys.add(task.dedupe_key)
             state.count("pages")
             yield task
+
+
+def _is_past_the_cap(state: StepState, task: Task) -> bool:
+    """A page that is fetched a second time was admitted the first time."""
+    is_full = state.counts.get("pages", 0) >= state.crawl["max_pages"]
+    return bool(is_full) and "confirm" not in task.payload

@@ -13,8 +13,9 @@ from crawlbeat.application.crawl.one_page import fetch_page
 from crawlbeat.application.crawl.visiting import Fetcher
 from crawlbeat.application.crawl_plan import CrawlPlan
 from crawlbeat.application.ports import Store, Transaction
-from crawlbeat.domain.catalogue import Outcome, Visit, request_key
+from crawlbeat.domain.crawling.addresses import page_key
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product, Seller
+from crawlbeat.domain.crawling.visit import Outcome, Visit
 from crawlbeat.domain.errors import Throttled
 from crawlbeat.domain.failures import Disallowed, ErrorClass, HostPaused, TaskFailure
 from crawlbeat.domain.hosts import Host
@@ -77,7 +78,7 @@ class Sampler:
                 payload |= {"is_start": True} if is_start else {}
                 for url in follow.urls[: frontier.MOST_AT_ONCE]:
                     task = Task("page", "", url, payload)
-                    if (key := hash((follow.page, request_key(frontier.request_of(task))))) in seen:
+                    if (key := hash((follow.page, page_key(url, follow.body)))) in seen:
                         continue
                     seen.add(key)
                     crowds[follow.page, url.rstrip("/").rpartition("/")[0]].waiting.append(task)

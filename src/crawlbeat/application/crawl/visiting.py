@@ -11,8 +11,11 @@ from crawlbeat.application.crawl.answers import judge_redirect, judge_refusal
 from crawlbeat.application.crawl_plan import CrawlPlan
 from crawlbeat.application.engine.work import Assignment, Done
 from crawlbeat.application.ports import Store
-from crawlbeat.domain.catalogue import Outcome, RememberedPage, Visit
+from crawlbeat.domain.crawling import page_cache
+from crawlbeat.domain.crawling.addresses import page_key
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Seller
+from crawlbeat.domain.crawling.recipe_digest import recipe_digest
+from crawlbeat.domain.crawling.visit import READER_VERSION, CachedPage, Outcome, Visit
 from crawlbeat.domain.failures import (
     Disallowed,
     EndlessRedirects,
@@ -27,9 +30,8 @@ from crawlbeat.domain.templates import redact, secret_names
 from crawlbeat.domain.web import HostLimits, WebRequest, WebResponse
 from crawlbeat.domain.workflow import Crawl
 
-# Raise it when pages come to be read differently, so that no 304 confirms an old reading.
-READER_VERSION = 1
 _IDLE_SECONDS = 120
+_NOT_READ = "it is no longer linked, and the recipe does not say how to read its page"
 
 # A plan's `read`, off the loop. The flag puts a page first, because more pages hang on it.
 Read = Callable[[PageRequest, WebResponse, bool], Awaitable[PageReading]]
@@ -71,15 +73,15 @@ class Visitor:
             self.store.write, lambda tx: tx.catalogues.lock(seller_id, step.name)
         )
         max_pages = run.options.get("max_pages", crawl.max_pages)
-        recipe = digest_of(replace(crawl, max_pages=0, max_depth=0))
+        recipe = recipe_digest(crawl)
         notes = {
             "id": new_uuid(),
             "began": work.time(),
             "catalogue": catalogue.id,
             "max_pages": max_pages,
             "recipe": recipe,
-            "version": digest_of((recipe, seller.url, seller.vars, READER_VERSION)),
-            "baseline": digest_of((recipe, seller.url, max_pages, crawl.max_depth)),
+            "version": digest_of((recipe, seller.url, seller.vars)),
+            "has_stuck_validators": catalogue.has_stuck_validators,
         }
         state = StepState(crawl=notes)
         opened = await self._open_crawl(work, state)
@@ -108,12 +110,14 @@ class Visitor:
             raise
 
     async def _visit(self, work: Assignment, opened: _OpenCrawl, request: PageRequest) -> Done:
-        version = work.state.crawl["version"]
-        if request.carry:
-            version = digest_of((version, request.carry))
-        last = work.remembered if work.remembered and work.remembered.version == version else None
+        version = digest_of((work.state.crawl["version"], READER_VERSION, request.carry))
+        cached = work.remembered if work.remembered and work.remembered.version == version else None
+        is_trusted = cached and not request.confirm and page_cache.is_fresh(cached, work.time())
+        last = cached if is_trusted else None
         if last and request.only_if_changed:
             return self._done(work, opened, request, last.reading, Visit(Outcome.READ, work.time()))
+        if work.state.crawl.get("has_stuck_validators"):
+            last = None
         try:
             response = await self._fetch(work, opened, request, last)
         except Disallowed:
@@ -140,18 +144,20 @@ class Visitor:
         reading = (
             await opened.read(request, response, work.task.turn == _first_turn(work.state))
             if request.page
-            else PageReading()
+            else PageReading(unread_reason=None if response.redirected else _NOT_READ)
         )
         if response.redirected:
             visit.url, visit.outcome = response.url, judge_redirect(request, response, reading)
         done = self._done(work, opened, request, reading, visit)
+        if cached and page_cache.has_stuck_validator(cached, response, reading):
+            done.notes["has_stuck_validators"] = True
         can_be_confirmed = response.etag or response.last_modified or request.only_if_changed
         if can_be_confirmed and not response.redirected and not visit.is_blank:
             key, catalogue = (
                 frontier.memory_key(work.state, work.task),
                 work.state.crawl["catalogue"],
             )
-            done.page = RememberedPage(
+            done.page = CachedPage(
                 key, catalogue, version, response.etag, response.last_modified, reading
             )
         return done
@@ -164,7 +170,7 @@ class Visitor:
         return self._done(work, opened, request, PageReading(follow=instead), visit)
 
     async def _fetch(
-        self, work: Assignment, opened: _OpenCrawl, page: PageRequest, last: RememberedPage | None
+        self, work: Assignment, opened: _OpenCrawl, page: PageRequest, last: CachedPage | None
     ) -> WebResponse:
         assert work.host
         request = opened.plan.web_request(page, opened.secrets)
@@ -189,12 +195,15 @@ class Visitor:
         is_redirect: bool = False,
     ) -> Done:
         visit.products, visit.listing = reading.products, reading.listing
-        visit.needs_browser = reading.needs_browser
+        visit.needs_browser, visit.unread_reason = reading.needs_browser, reading.unread_reason
+        visit.language, visit.other_markets = reading.language, reading.other_markets
         visit.is_blank = not reading.products and not any(each.urls for each in reading.follow)
         follow = [] if request.recheck else reading.follow
         marks = {"is_start": True} if is_redirect and "is_start" in work.task.payload else {}
         done = self._following(opened, work.state, follow, request.depth, marks)
         done.result = visit
+        if not request.recheck:
+            _note_links(visit, reading, done.follow)
         if reading.cut_short:
             done.notes = {"cut_short": reading.cut_short}
         return done
@@ -242,6 +251,20 @@ class Visitor:
         opened.used_at = now
         self._crawls = {k: c for k, c in self._crawls.items() if now - c.used_at < _IDLE_SECONDS}
         return self._crawls.setdefault(state.crawl["id"], opened)
+
+
+def _note_links(visit: Visit, reading: PageReading, unseen: list[Task]) -> None:
+    """Of a product's page, only the links that are new to this crawl: most are its menus."""
+    if not reading.listing and any(not product.listed for product in reading.products):
+        tasks = frontier.out_of_portions(unseen)
+        visit.links = [page_key(task.request_url, task.payload.get("body")) for task in tasks]
+        return
+    visit.links = [page_key(url) for url in reading.mentions]
+    for follow in reading.follow:
+        keys = [] if follow.is_lookup else [page_key(url, follow.body) for url in follow.urls]
+        visit.links += keys
+        if reading.listing and not follow.deeper:
+            visit.next_pages += keys
 
 
 def _first_turn(state: StepState) -> int:

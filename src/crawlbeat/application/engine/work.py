@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawlbeat.application.ports import Transaction
-from crawlbeat.domain.catalogue import RememberedPage
+from crawlbeat.domain.crawling.visit import CachedPage
 from crawlbeat.domain.failures import Postponed, TaskFailure
 from crawlbeat.domain.hosts import Host
 from crawlbeat.domain.runs import Run, Status, StepState
@@ -22,7 +22,7 @@ class Assignment:
     clock_offset: float  # the database's time minus this machine's
     context: tuple[Run, Workflow] | None = None
     host: Host | None = None
-    remembered: RememberedPage | None = None
+    remembered: CachedPage | None = None
 
     @property
     def run(self) -> Run:
@@ -56,7 +56,7 @@ class Done:
     counts: dict[str, int] = field(default_factory=dict)  # set on the step
     notes: dict[str, Any] = field(default_factory=dict)  # set in a crawl's bookkeeping
     ending: tuple[Status, str | None] | None = None  # ends the step
-    page: RememberedPage | None = None
+    page: CachedPage | None = None
     effect: Callable[[Transaction], None] | None = None
     after_commit: Callable[[], None] | None = None
 

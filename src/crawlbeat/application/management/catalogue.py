@@ -14,6 +14,7 @@ from crawlbeat.domain.users import User
 from crawlbeat.domain.views import (
     ChangePage,
     ChangeView,
+    CorrectionView,
     HistoryPoint,
     ItemHistory,
     ItemView,
@@ -24,6 +25,7 @@ from crawlbeat.domain.workflow import ChangeKind
 
 AVAILABILITIES = ("in_stock", "out_of_stock", "preorder")
 MAX_HISTORY = 5000
+_CORRECTION = ("field", "old", "new", "reason")
 
 Since = datetime | str | None
 
@@ -106,10 +108,13 @@ def item_history(tx: Transaction, user: User, ref: str) -> ItemHistory:
     item = access.item(tx, user, ref)
     wanted = ChangeFilter(item_id=item["id"], kinds=("new", "price", "availability", "removed"))
     changes = tx.feed.changes(wanted, 0, MAX_HISTORY, True)
+    corrections = tx.catalogue_queries.corrections(item["id"], MAX_HISTORY)
     state = {name: item[name] for name in ("price", "availability")}
     state["removed"] = item["removed_at"] is not None
+    corrected = [{**each, "kind": each["field"]} for each in corrections if each["field"] in state]
     points: dict[datetime, dict[str, Any]] = {}
-    for change in changes:
+    # Of two at one time the change is the later, since it starts from the corrected value.
+    for change in sorted([*changes, *corrected], key=lambda each: each["at"], reverse=True):
         if change["kind"] == "removed":
             state["price"] = change["price"]
         points.setdefault(change["at"], dict(state))
@@ -122,6 +127,10 @@ def item_history(tx: Transaction, user: User, ref: str) -> ItemHistory:
     return {
         "item": _item_views(tx, [item])[0],
         "points": [cast(HistoryPoint, {"at": iso(at), **points[at]}) for at in sorted(points)],
+        "corrections": [
+            cast(CorrectionView, {"at": iso(each["at"])} | {n: each[n] for n in _CORRECTION})
+            for each in reversed(corrections)
+        ],
     }
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import cast
 
 from crawlbeat.application import run_control
+from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.management import access, paging
 from crawlbeat.application.ports import Transaction
 from crawlbeat.domain.errors import Conflict
@@ -129,6 +130,7 @@ def run_views(tx: Transaction, found: Sequence[Run]) -> list[RunView]:
                 "covers_until": shown_time(run.covers_until),
                 "task_count": run.task_count,
                 "counts": dict(sum((Counter(step["counts"]) for step in steps), Counter())),
+                "coverage": coverage.counts(coverage.of_steps(run.steps.values())),
                 "suspect": any(step["suspect"] for step in steps),
                 "steps": steps,
             }
@@ -147,6 +149,7 @@ def _step_view(step: Step, state: StepState) -> StepView:
         "error": state.error,
         "output": state.output,
         "counts": state.counts,
+        "coverage": coverage.counts(coverage.of_steps([state])),
         "open_tasks": state.open,
         "progress": round(ended / (ended + state.open or 1), 4) if state.status in OPEN else 1.0,
         "suspect": bool(state.crawl.get("suspect")),

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.management import access, paging
 from crawlbeat.application.management.retiring import cancel_open_runs, retire_schedule
 from crawlbeat.application.ports import Store, Transaction
 from crawlbeat.application.ports.records import SellerFacts
+from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.errors import Conflict
 from crawlbeat.domain.moments import iso
@@ -110,8 +112,9 @@ def seller_views(tx: Transaction, found: Sequence[OwnedSeller]) -> list[SellerVi
     views: list[SellerView] = []
     for seller in found:
         if not (known := facts.get(seller.id)):  # deleted a moment ago
-            known = SellerFacts(0, None, None, None, None)
+            known = SellerFacts(0, 0, 0, None, None, None, None)
         run = last_runs.get(seller.id)
+        pages = Coverage(known.read_count, known.unread_count)
         state, status = _status(known, run)
         views.append(
             {
@@ -123,6 +126,7 @@ def seller_views(tx: Transaction, found: Sequence[OwnedSeller]) -> list[SellerVi
                 "state": state,
                 "status": status,
                 "item_count": known.item_count,
+                "coverage": coverage.counts([pages] if pages.found else []),
                 "last_run_id": run.uuid if run else None,
                 "last_crawl_at": shown_time(run.started_at if run else known.observed_at),
                 "next_crawl_at": shown_time(known.next_run_at),
@@ -150,7 +154,10 @@ def _status(facts: SellerFacts, run: Run | None) -> tuple[Any, str]:
     if run and run.status == Status.CANCELLED:
         return "ok", "The last run was cancelled."
     changes = f", {counted(run.total('changes'), 'change')} in the last run" if run else ""
-    return "ok", f"{counted(facts.item_count, 'item')}{changes}."
+    unread = f" {counted(facts.unread_count, 'product page')} went unread." * bool(
+        facts.unread_count
+    )
+    return "ok", f"{counted(facts.item_count, 'item')}{changes}.{unread}"
 
 
 def _add(tx: Transaction, user_id: int, seller: Seller) -> OwnedSeller:

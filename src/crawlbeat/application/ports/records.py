@@ -44,6 +44,8 @@ class Workflows(Records[OwnedWorkflow], Protocol):
 
 class SellerFacts(NamedTuple):
     item_count: int
+    read_count: int  # of product pages
+    unread_count: int
     last_run_id: int | None  # of the newest run that was started
     observed_at: datetime | None
     next_run_at: datetime | None

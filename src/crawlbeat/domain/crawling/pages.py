@@ -4,10 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from crawlbeat.domain.crawling.addresses import split_options
+
 # A shop's own records of its products, which say more than its pages and spell it otherwise.
 BULK_SOURCES = ("shopify", "woocommerce")
 # The one key of a `carry` that does not make a request a different one.
 HINT = "$hint"
+# In an automatic crawl, the kind of page that is read for its own product and nothing else.
+PRODUCT_PAGE = "item"
 
 
 @dataclass(slots=True)
@@ -42,6 +46,11 @@ class Product:
     def is_bulk(self) -> bool:
         return next(iter(self.sources.values()), None) in BULK_SOURCES
 
+    @property
+    def own_url(self) -> str | None:
+        """Of a product that was read elsewhere: its own page, if it has one."""
+        return split_options(self.fields.get("url", ""))[0] if self.is_bulk else self.home_url
+
 
 @dataclass(slots=True)
 class PageRequest:
@@ -55,6 +64,8 @@ class PageRequest:
     only_if_changed: bool = False
     # Asked for only because a known item lives there. Its links are not followed.
     recheck: bool = False
+    # A recheck of a page that this crawl has fetched already, before a change on it is reported.
+    confirm: bool = False
 
 
 @dataclass(slots=True)

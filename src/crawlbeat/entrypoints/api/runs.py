@@ -3,11 +3,12 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import BeforeValidator
 
+from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.management import runs, tasks
 from crawlbeat.application.management.paging import DEFAULT_LIMIT
 from crawlbeat.domain.runs import Status
 from crawlbeat.domain.tasks import TaskStatus
-from crawlbeat.domain.views import FailureGroup, Page, RunView, TaskView
+from crawlbeat.domain.views import CoverageView, FailureGroup, Page, RunView, TaskView
 from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
 
 router = APIRouter(tags=["runs"])
@@ -39,6 +40,12 @@ async def read_run(caller: Caller, id: str) -> RunView:
 async def run_failures(caller: Caller, id: str) -> list[FailureGroup]:
     """Its failed tasks, grouped by reason."""
     return await caller.read(runs.run_failures, id)
+
+
+@router.get("/runs/{id}/coverage")
+async def run_coverage(caller: Caller, id: str) -> CoverageView:
+    """How many product pages its crawls found and read, and the unread ones with the reason."""
+    return await caller.read(coverage.run_coverage, id)
 
 
 @router.post("/runs/{id}/cancel")

@@ -5,11 +5,12 @@ from starlette.concurrency import run_in_threadpool
 
 from crawlbeat.adapters.files.seller_list import read_sellers
 from crawlbeat.adapters.files.seller_list_rows import MAX_FILE_BYTES
+from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.management import sellers, watching
 from crawlbeat.application.management.paging import DEFAULT_LIMIT
 from crawlbeat.domain.schedule_spec import typed_timing
 from crawlbeat.domain.text import checked_text
-from crawlbeat.domain.views import Imported, Page, SellerView
+from crawlbeat.domain.views import CoverageView, Imported, Page, SellerView
 from crawlbeat.entrypoints.api.calling import Body, Caller, Cursor, Limit, examples
 
 router = APIRouter(prefix="/sellers", tags=["sellers"])
@@ -79,6 +80,12 @@ async def import_sellers(
 @router.get("/{id}")
 async def read_seller(caller: Caller, id: str) -> SellerView:
     return await caller.read(sellers.read_seller, id)
+
+
+@router.get("/{id}/coverage")
+async def seller_coverage(caller: Caller, id: str) -> CoverageView:
+    """How many product pages its last crawl found and read, and the unread ones with the reason."""
+    return await caller.read(coverage.seller_coverage, id)
 
 
 @router.put("/{id}")

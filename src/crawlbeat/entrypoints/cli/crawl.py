@@ -1,6 +1,7 @@
 """crawl: one run, worked by this process while the operator waits."""
 
 import threading
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from crawlbeat.domain.users import User
 
 _POLL_SECONDS, _LAST_POLL_SECONDS = 0.2, 0.015
+_MOST_UNREAD = 3
 
 
 def crawl(
@@ -66,6 +68,7 @@ def crawl(
             if any(state.crawl and state.status in ENDED_WELL for state in run.steps.values()):
                 print_items(db, ItemFilter(seller_id=run.seller_id), out)
         finally:
+            report_coverage(run)
             report_ending(run)
 
 
@@ -101,6 +104,21 @@ def work_on(db: Database, run: "Run", how_to_go_on: str) -> "Run":
     if db.read(_alerts_wait):
         say("Alerts are waiting, and only a server sends them. Start one: crawlbeat serve")
     return run
+
+
+def report_coverage(run: "Run") -> None:
+    from crawlbeat.application.catalogue.coverage import of_steps
+
+    for pages in of_steps(run.steps.values()):
+        if pages.found:
+            counts = f"{pages.found:,} found, {pages.read:,} read, {pages.unread:,} unread"
+            say(f"Product pages: {counts}.")
+        for page in pages.unread_pages[:_MOST_UNREAD]:
+            say(f"  {page.url}: {page.reason}")
+        if pages.unread > _MOST_UNREAD and run.seller:
+            say(f"For the others: crawlbeat sellers unread {quote(run.seller.name)}")
+        if pages.other_markets:
+            say(f"Other languages and currencies, not crawled: {', '.join(pages.other_markets)}.")
 
 
 def report_ending(run: "Run") -> None:

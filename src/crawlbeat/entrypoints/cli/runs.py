@@ -48,7 +48,7 @@ def list_(
 
 @app.command()
 def show(run: Ref, format: Format = None, output: File = None) -> None:
-    """Show a run, its steps, and its failed tasks by reason."""
+    """Show a run, its steps, its failed tasks by reason, and its unread product pages."""
     out = Output(format, output)
     with database() as db:
         print_run(db, db.read(use_cases.runs.read_run, run), out)
@@ -73,7 +73,7 @@ def retry(run: Ref, format: Format = None, output: File = None) -> None:
 
 @app.command()
 def accept(run: Ref, format: Format = None, output: File = None) -> None:
-    """Believe a suspect crawl, in which most of a catalogue vanished."""
+    """Believe a suspect crawl, in which most products vanished or changed tenfold."""
     out = Output(format, output)
     with database() as db:
         out.done(
@@ -83,9 +83,14 @@ def accept(run: Ref, format: Format = None, output: File = None) -> None:
 
 
 def print_run(db: Database, run: "RunView", out: Output) -> None:
+    from crawlbeat.application.catalogue.coverage import run_coverage
+
     failures = db.read(use_cases.runs.run_failures, run["id"])
+    pages = db.read(run_coverage, run["id"])
+    unread, markets = pages["unread_pages"], pages["other_markets"]
     out.record(
-        {**run, "failures": failures},
+        {**run, "other_markets": markets, "failures": failures, "unread": unread},
         steps=(run["steps"], ("name", "kind", "status", "finished_at", "error")),
         failures=(failures, ("count", "step", "error_class", "error", "example_url")),
+        unread=(unread, ("url", "reason")),
     )

@@ -134,6 +134,19 @@ def list_(search: Search = None, format: Format = None, output: File = None) -> 
 
 
 @app.command()
+def unread(seller: Ref, format: Format = None, output: File = None) -> None:
+    """List the product pages from which its last crawl read no product, or no price."""
+    from crawlbeat.application.catalogue.coverage import seller_coverage
+
+    out = Output(format, output)
+    with database() as db:
+        pages = db.read(seller_coverage, seller)
+    out.rows(pages["unread_pages"], ("url", "reason"), "No product page went unread.")
+    if more := pages["unread"] - len(pages["unread_pages"]):
+        say(f"And {more:,} more, which are not kept.")
+
+
+@app.command()
 def show(seller: Ref, format: Format = None, output: File = None) -> None:
     """Show one seller."""
     out = Output(format, output)

@@ -27,7 +27,6 @@ _ENTRIES = (Kind.ENTRY, Kind.PLAIN_ENTRY)
 _SITEMAPS = (Kind.SITEMAP, Kind.GUESSED_SITEMAP)
 _JSON_READERS: dict[str, Callable[[PageRequest, object], PageReading]] = {
     Kind.SHOPIFY: shopify.read_list,
-    Kind.SHOPIFY_PRODUCT: shopify.read_product,
     Kind.WOO: woocommerce.read_list,
     Kind.WOO_VARIATIONS: woocommerce.read_variations,
     Kind.WOO_PRODUCT: woocommerce.read_product,

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, PageRequest, Product
+from crawlbeat.extraction.reading.values import clean_text
 
 Json = dict[str, Any]
 
@@ -37,34 +38,33 @@ def amount(value: object, decimals: int) -> str | None:
     return f"{Decimal(text).scaleb(-decimals):f}"
 
 
-def product(source: str, fields: Mapping[str, str | None]) -> Product:
+def product(source: str, shop_id: object, fields: Mapping[str, str | None]) -> Product:
     found = {name: value for name, value in fields.items() if value}
+    if "price" in found and not Decimal(found["price"]):
+        del found["price"]  # what cannot be sold is priced at nought
     if "price" not in found or Decimal(found.get("list_price", 0)) <= Decimal(found["price"]):
         found.pop("list_price", None)
-    return Product(found, dict.fromkeys(found, source))
-
-
-def listed(item: Product, home_url: str, home_page: str) -> Product:
-    item.listed, item.home_url, item.home_page = True, home_url, home_page
-    return item
+    sources = dict.fromkeys(found, source)
+    return Product(found, sources, listed=True, shop_id=f"{source}:{clean_text(shop_id)}")
 
 
 def page_number(request: PageRequest) -> int:
     return int(request.carry.get("page", 1))
 
 
-def list_page(request: PageRequest, entries: list[Json]) -> PageReading:
+def list_page(request: PageRequest, entries: list[Json], size: int) -> PageReading:
     """Only an empty page is the end, or a repeated one: a short page may have hidden products."""
-    ids = str([entry["id"] for entry in entries])
-    digest = hashlib.blake2b(ids.encode(), digest_size=8).hexdigest()
-    if not entries:  # no blank page: what comes to stand on it is new
-        return PageReading(listing=Listing(request.url, []))
-    if digest == request.carry.get("after"):
-        return PageReading()
-    number = page_number(request) + 1
-    url = f"{request.url.removesuffix(f'&page={number - 1}')}&page={number}"
-    carry = {"page": number, "after": digest}
-    return PageReading(follow=[Follow(request.page, [url], deeper=False, carry=carry)])
+    ids = [str(entry["id"]) for entry in entries]
+    digest = hashlib.blake2b(str(ids).encode(), digest_size=8).hexdigest()
+    number = page_number(request)
+    name = request.url.removesuffix(f"&page={number}")
+    is_copy = digest == request.carry.get("after")
+    reading = PageReading(listing=Listing(name, ids, None, len(ids) < size, is_copy))
+    if entries and not is_copy:
+        carry = {"page": number + 1, "after": digest}
+        url = f"{name}&page={number + 1}"
+        reading.follow.append(Follow(request.page, [url], deeper=False, carry=carry))
+    return reading
 
 
 def stock(available: object) -> str | None:

@@ -1,12 +1,9 @@
 """Shopify's public product JSON: 250 products a request, with all their variants.
 
-`/products.json` gives prices as decimals. `/products/HANDLE.js` gives them in hundredths, whatever
-the currency, and is the only form of one product that has its stock. Neither names the currency,
-so it is read from the shop's page and travels in the page kind.
+It does not name the currency, so that is read from the shop's page and travels in the page kind.
 """
 
 import re
-from collections import Counter
 from decimal import Decimal
 from urllib.parse import quote
 
@@ -50,42 +47,28 @@ def read_list(request: PageRequest, data: object) -> PageReading:
     entries = bulk.records(bulk.first(data, "products"), "id", "handle", "variants")
     currency = request.page.partition(":")[2]
     shop = _COLLECTION.sub("", request.url.rpartition("/products.json")[0])
-    reading = bulk.list_page(request, entries)
+    reading = bulk.list_page(request, entries, _PAGE_SIZE)
     for entry in entries:
         url = f"{shop}/products/{quote(str(entry['handle']), safe='')}"
-        reading.products += [
-            bulk.listed(item, f"{url}.js", f"{Kind.SHOPIFY_PRODUCT}:{currency}")
-            for item in _variants(entry, url, currency)
-        ]
+        reading.products += _variants(entry, url, currency)
     if reading.follow and bulk.page_number(request) == _LAST_PAGE:
         reading.follow, reading.cut_short = [], "Shopify lists only its first 25,000 products"
     return reading
 
 
-def read_product(request: PageRequest, data: object) -> PageReading:
-    (entry,) = bulk.records([data], "variants")
-    for variant in bulk.records(entry["variants"], "id"):
-        for key in ("price", "compare_at_price"):
-            variant[key] = bulk.amount(variant.get(key), 2)
-    url = request.url.removesuffix(".js")
-    return PageReading(_variants(entry, url, request.page.partition(":")[2]))
-
-
 def _variants(entry: Json, url: str, currency: str) -> list[Product]:
     variants = bulk.records(entry["variants"], "id")
-    skus = [identifier(variant.get("sku")) for variant in variants]
-    uses = Counter(skus)
     title = clean_text(entry.get("title"))
-    cover = bulk.first(entry.get("images"), "src") or entry.get("featured_image")
+    cover = bulk.first(entry.get("images"), "src")
     items = []
-    for variant, sku in zip(variants, skus, strict=True):
-        sku = sku if uses[sku] == 1 else None  # one that variants share would merge them
+    for variant in variants:
         option = clean_text(variant.get("title"))
         option = None if option == "Default Title" else option
         image = bulk.first(variant.get("featured_image"), "src") or cover
         fields = {
-            "sku": sku,
-            "variant": None if sku else str(variant["id"]),
+            "sku": identifier(variant.get("sku")),
+            "variant": clean_text(variant["id"]) if option else None,
+            "group": f"shopify:{clean_text(entry['id'])}" if option else None,
             "name": " - ".join(filter(None, (title, option))),
             "price": _price(variant.get("price")),
             "list_price": _price(variant.get("compare_at_price")),
@@ -95,11 +78,10 @@ def _variants(entry: Json, url: str, currency: str) -> list[Product]:
             "brand": clean_text(entry.get("vendor")),
             "image": absolute(image, url) if isinstance(image, str) else None,
         }
-        items.append(bulk.product("shopify", fields))
+        items.append(bulk.product("shopify", variant["id"], fields))
     return items
 
 
 def _price(value: object) -> str | None:
-    """With at least two decimals, so that both forms of a product spell it alike."""
     price = machine_price(value)
     return f"{Decimal(price) + Decimal('0.00'):f}" if price else None

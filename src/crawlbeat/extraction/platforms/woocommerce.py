@@ -1,23 +1,22 @@
 """WooCommerce's public Store API: 100 products a request, with prices in minor units.
 
 A variable product is listed with only the ids of its variations, which are then asked for by the
-hundred. A variation that has no SKU reports its parent's, which would merge it with its siblings.
+hundred. A variation that has no SKU reports its parent's.
 """
 
 import re
 
-from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product
+from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, PageRequest, Product
 from crawlbeat.domain.urls import absolute
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import on_site, origin_of
 from crawlbeat.extraction.document import Document
 from crawlbeat.extraction.platforms import bulk
 from crawlbeat.extraction.platforms.bulk import Json
-from crawlbeat.extraction.reading.values import identifier, markup_text
+from crawlbeat.extraction.reading.values import clean_text, identifier, markup_text
 
 _PAGE_SIZE = 100
 _ROUTE = "wc/store/v1/products"
-_INHERITS_SKU = f"{Kind.WOO_PRODUCT}:inherits-sku"
 
 _SIGNS = re.compile(
     r"""/plugins/woocommerce/|content=["']WooCommerce|woocommerce[-_](no-js|params|page)"""
@@ -48,38 +47,42 @@ def offered(document: Document, url: str, whole_site: bool) -> Follow | None:
 
 def read_list(request: PageRequest, data: object) -> PageReading:
     entries = bulk.records(data, "id", "prices")
-    reading = bulk.list_page(request, entries)
+    reading = bulk.list_page(request, entries, _PAGE_SIZE)
+    assert reading.listing
     parent_skus = []
     for entry in entries:
         if _is_sold_itself(entry):
-            reading.products.append(_listed(request, entry, Kind.WOO_PRODUCT))
+            reading.products.append(_item(entry))
+        else:
+            reading.mentions += filter(None, [absolute(str(entry.get("permalink")))])
         variations = bulk.records(entry.get("variations") or [], "id")
         parent_skus += [(str(each["id"]), entry.get("sku")) for each in variations]
     for start in range(0, len(parent_skus), _PAGE_SIZE):
         wanted = dict(parent_skus[start : start + _PAGE_SIZE])
         query = f"per_page={_PAGE_SIZE}&type=variation&include={','.join(wanted)}"
         if url := absolute(_query(_products_url(request), query)):
-            carry = {"parent_skus": wanted}
+            carry = {"parent_skus": wanted, "listing": reading.listing.name}
             reading.follow.append(Follow(Kind.WOO_VARIATIONS, [url], deeper=False, carry=carry))
     return reading
 
 
 def read_variations(request: PageRequest, data: object) -> PageReading:
     wanted = dict(request.carry["parent_skus"])
-    reading = PageReading()
-    for entry in bulk.records(data, "id", "prices"):
-        if str(entry["id"]) in wanted:
-            inherits = wanted.pop(str(entry["id"])) == entry.get("sku") != ""
-            kind = _INHERITS_SKU if inherits else Kind.WOO_PRODUCT
-            reading.products.append(_listed(request, entry, kind))
-    reading.follow = one_by_one(request, wanted)
-    return reading
+    entries = {str(entry["id"]): entry for entry in bulk.records(data, "id", "prices")}
+    found = [_item(entries[id_], wanted.pop(id_)) for id_ in list(wanted) if id_ in entries]
+    return PageReading(found, one_by_one(request, wanted), _part_of_the_list(request))
 
 
 def one_by_one(request: PageRequest, parent_skus: dict[str, str | None]) -> list[Follow]:
     """Older shops cannot list variations, and others leave out those that are sold out."""
+    listing = request.carry.get("listing")
     return [
-        Follow(Kind.WOO_PRODUCT, [_home(request, number)], deeper=False, carry={"parent_sku": sku})
+        Follow(
+            Kind.WOO_PRODUCT,
+            [_record_url(request, number)],
+            deeper=False,
+            carry={"parent_sku": sku, "listing": listing},
+        )
         for number, sku in parent_skus.items()
     ]
 
@@ -88,37 +91,33 @@ def read_product(request: PageRequest, data: object) -> PageReading:
     (entry,) = bulk.records([data], "id", "prices")
     if not _is_sold_itself(entry) or str(entry.get("slug")).endswith("__trashed"):
         return PageReading()
-    if "parent_sku" not in request.carry:
-        return PageReading([_item(entry, request.page)])
-    inherits = request.carry["parent_sku"] == entry.get("sku") != ""
-    return PageReading([_listed(request, entry, _INHERITS_SKU if inherits else Kind.WOO_PRODUCT)])
+    item = _item(entry, request.carry.get("parent_sku"))
+    return PageReading([item], listing=_part_of_the_list(request))
+
+
+def _part_of_the_list(request: PageRequest) -> Listing:
+    return Listing(request.carry.get("listing") or request.url, [])
 
 
 def _is_sold_itself(entry: Json) -> bool:
     return entry.get("type") not in ("variable", "grouped") and not entry.get("variations")
 
 
-def _listed(request: PageRequest, entry: Json, home_page: str) -> Product:
-    return bulk.listed(_item(entry, home_page), _home(request, str(entry["id"])), home_page)
-
-
-def _item(entry: Json, kind: str) -> Product:
+def _item(entry: Json, parent_sku: object = None) -> Product:
     (prices,) = bulk.records([entry["prices"]])
     decimals = prices.get("currency_minor_unit", 2)
     if not isinstance(decimals, int) or not 0 <= decimals <= 18:
         raise bulk.WrongForm
-    price = bulk.amount(prices.get("price"), decimals)
-    if prices.get("price") == "0" and not entry.get("is_purchasable"):
-        price = None  # an empty price is sent as 0
-    sku = None if kind == _INHERITS_SKU else identifier(entry.get("sku"))
     names = (markup_text(entry.get("name")), markup_text(entry.get("variation")))
     is_variation = entry.get("type") == "variation" or entry.get("parent")
     stock = "preorder" if entry.get("is_on_backorder") else bulk.stock(entry.get("is_in_stock"))
     fields = {
-        "sku": sku,
-        "variant": str(entry["id"]) if is_variation and not sku else None,
+        "sku": identifier(entry.get("sku")),
+        "variant": clean_text(entry["id"]) if is_variation else None,
+        "group": f"woocommerce:{clean_text(entry['parent'])}" if entry.get("parent") else None,
+        "group_sku": identifier(parent_sku),
         "name": " - ".join(filter(None, names)),
-        "price": price,
+        "price": bulk.amount(prices.get("price"), decimals),
         "list_price": bulk.amount(prices.get("regular_price"), decimals),
         "currency": markup_text(prices.get("currency_code")),
         "availability": stock,
@@ -126,14 +125,14 @@ def _item(entry: Json, kind: str) -> Product:
         "brand": markup_text(bulk.first(entry.get("brands"), "name")),
         "image": absolute(str(bulk.first(entry.get("images"), "src"))),
     }
-    return bulk.product("woocommerce", fields)
+    return bulk.product("woocommerce", entry["id"], fields)
 
 
 def _products_url(request: PageRequest) -> str:
     return request.url.rpartition(_ROUTE)[0] + _ROUTE
 
 
-def _home(request: PageRequest, number: str) -> str:
+def _record_url(request: PageRequest, number: str) -> str:
     if not (number.isascii() and number.isdecimal()):
         raise bulk.WrongForm
     return f"{_products_url(request)}/{number}"

@@ -16,8 +16,10 @@ _PROOF = frozenset(("sku", "price", "gtin", "availability"))
 
 
 def identity(product: Product) -> str:
+    """Tells the entries of one page or listing apart. Different products may share a SKU."""
     fields = product.fields
-    return fields.get("sku") or f"{canonical(fields['url'])} {fields.get('variant', '')}".strip()
+    code = f"{fields['sku']} {fields.get('name', '')}" if "sku" in fields else ""
+    return f"{code} {canonical(fields['url'])} {fields.get('variant', '')}".strip()
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,20 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.mappers import CATALOGUE_COLUMNS, item_row, names_of, row_of
+from crawlbeat.adapters.sql.mappers import (
+    CATALOGUE_COLUMNS,
+    catalogue_from,
+    catalogue_row,
+    item_row,
+    names_of,
+    row_of,
+)
 from crawlbeat.adapters.sql.session import Adapter
 from crawlbeat.adapters.sql.statements import locked
-from crawlbeat.adapters.sql.tables.catalogue import catalogues, changes, items, pages
+from crawlbeat.adapters.sql.tables.catalogue import catalogues, changes, corrections, items, pages
 from crawlbeat.adapters.sql.tables.engine import counters
-from crawlbeat.domain.catalogue import Catalogue, Change, Item, RememberedPage
+from crawlbeat.domain.catalogue.item import Catalogue, Change, Correction, Item
+from crawlbeat.domain.crawling.visit import CachedPage
 from crawlbeat.domain.keys import new_uuid
 
 _PAGE = [name for name in names_of(pages) if name != "fetched_at"]
@@ -21,10 +29,10 @@ class SqlCatalogueCommands(Adapter):
         if not (rows := self.sql.all(select)):
             self.sql.upsert(catalogues, [identity], ["seller_id", "name"], {})
             rows = self.sql.all(select)
-        return Catalogue(*rows[0])
+        return catalogue_from(rows[0])
 
     def save(self, catalogue: Catalogue) -> None:
-        self.sql.update(catalogues, [row_of(catalogue, ["id", *names_of(catalogues)])])
+        self.sql.update(catalogues, [catalogue_row(catalogue)])
 
     def save_items(self, batch: Sequence[Item]) -> None:
         self.sql.update(items, [item_row(item) | {"id": item.id} for item in batch if item.id])
@@ -53,7 +61,15 @@ class SqlCatalogueCommands(Adapter):
         ]
         self.sql.insert(changes, rows)
 
-    def remember_pages(self, batch: Collection[RememberedPage]) -> None:
+    def add_corrections(self, batch: Sequence[Correction]) -> None:
+        rows = [
+            {"item_id": each.item.id, "seller_id": each.item.seller_id, "at": self.sql.now}
+            | row_of(each, ("field", "old", "new", "reason"))
+            for each in batch
+        ]
+        self.sql.insert(corrections, rows)
+
+    def remember_pages(self, batch: Collection[CachedPage]) -> None:
         by_key = {page.key: row_of(page, _PAGE) | {"fetched_at": self.sql.now} for page in batch}
         rows = [by_key[key] for key in sorted(by_key)]
         self.sql.upsert(pages, rows, ["key"], dict.fromkeys(names_of(pages), "{new}"))

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.records import SqlRecords, containing, given
 from crawlbeat.adapters.sql.statements import among
-from crawlbeat.adapters.sql.tables.catalogue import catalogues, changes, items, pages
+from crawlbeat.adapters.sql.tables.catalogue import catalogues, changes, corrections, items, pages
 from crawlbeat.adapters.sql.tables.engine import runs, schedules
 from crawlbeat.adapters.sql.tables.workflows import sellers
 from crawlbeat.application.ports.records import SellerFacts
@@ -27,6 +27,8 @@ _FACTS = sa.select(
         select.scalar_subquery()
         for select in (
             _of_seller(catalogues, sa.func.sum(catalogues.c.item_count)),
+            _of_seller(catalogues, sa.func.sum(catalogues.c.read_count)),
+            _of_seller(catalogues, sa.func.sum(catalogues.c.unread_count)),
             _of_seller(runs, runs.c.id, _STARTED).order_by(runs.c.id.desc()).limit(1),
             _of_seller(catalogues, sa.func.max(catalogues.c.observed_at)),
             _of_seller(schedules, sa.func.min(schedules.c.next_run_at), _LIVE),
@@ -66,7 +68,10 @@ class SqlSellers(SqlRecords[OwnedSeller]):
 
     def facts(self, ids: Collection[int]) -> dict[int, SellerFacts]:
         rows = self.sql.all(_FACTS, ids=list(ids))
-        return {row[0]: SellerFacts(int(row[1] or 0), *row[2:]) for row in rows}
+        return {
+            id_: SellerFacts(int(count or 0), int(read or 0), int(unread or 0), *rest)
+            for id_, count, read, unread, *rest in rows
+        }
 
     def has_items(self, seller_id: int) -> bool:
         return bool(self.sql.first(sa.select(items.c.id).filter_by(seller_id=seller_id).limit(1)))
@@ -76,6 +81,7 @@ class SqlSellers(SqlRecords[OwnedSeller]):
         for table, wanted in (
             (pages, pages.c.catalogue_id.in_(its)),
             (changes, changes.c.seller_id == seller_id),
+            (corrections, corrections.c.seller_id == seller_id),
             (items, items.c.seller_id == seller_id),
             (catalogues, catalogues.c.seller_id == seller_id),
         ):

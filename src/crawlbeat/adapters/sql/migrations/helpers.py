@@ -28,3 +28,17 @@ def create_index(name: str, table: str, columns: list[Any], where: str | None = 
         return
     condition = sa.text(where) if where else None
     op.create_index(name, table, columns, sqlite_where=condition, postgresql_where=condition)
+
+
+def has_column(table: str, name: str) -> bool:
+    return any(each["name"] == name for each in sa.inspect(op.get_bind()).get_columns(table))
+
+
+def add_column(table: str, column: sa.Column[Any]) -> None:
+    if not has_column(table, column.name):
+        op.add_column(table, column)
+
+
+def drop_column(table: str, name: str) -> None:
+    if has_column(table, name):
+        op.drop_column(table, name)

@@ -1,43 +1,38 @@
 from collections.abc import Collection
-from typing import Any
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.mappers import item_from
+from crawlbeat.adapters.sql.mappers import ITEM_COLUMNS, columns_of, item_from
 from crawlbeat.adapters.sql.session import Adapter
 from crawlbeat.adapters.sql.statements import among
-from crawlbeat.adapters.sql.tables.catalogue import changes, items, pages
-from crawlbeat.domain.catalogue import Item, Known, RememberedPage, reading_from
+from crawlbeat.adapters.sql.tables.catalogue import catalogues, changes, corrections, items, pages
+from crawlbeat.application.ports.reading import Projection
+from crawlbeat.domain.catalogue.coverage import Coverage, coverage_from
+from crawlbeat.domain.catalogue.item import Item
+from crawlbeat.domain.crawling.visit import CachedPage, reading_from
 
-_KNOWN = sa.select(
-    *items.c["id", "key", "place"],
-    items.c.sku.is_not(None),
-    *items.c["name", "digest", "home_key", "listed", "misses", "missed_run_id", "is_stale"],
-    items.c.removed_at.is_not(None),
-    items.c.seen_at,
-)
-_PAGES = sa.select(
-    *pages.c["key", "catalogue_id", "version", "etag", "last_modified", "reading"]
-).where(among(pages.c.key, "keys"))
+_ITEMS = sa.select(*ITEM_COLUMNS)
+_PAGES = sa.select(*columns_of(CachedPage, pages)).where(among(pages.c.key, "keys"))
 
 
 class SqlCatalogueQueries(Adapter):
-    def known(self, catalogue_id: int, after_key: int | None, limit: int) -> list[Known]:
-        select = _KNOWN.where(items.c.catalogue_id == catalogue_id)
+    def page_of_items(self, catalogue_id: int, after_key: int | None, limit: int) -> list[Item]:
+        select = _ITEMS.where(items.c.catalogue_id == catalogue_id)
         if after_key is not None:
             select = select.where(items.c.key > after_key)
-        return [
-            Known._make((*row[:4], hash(row[4]), *row[5:-1], row[-1].timestamp()))
-            for row in self.sql.all(select.order_by(items.c.key).limit(limit))
-        ]
+        return list(map(item_from, self.sql.all(select.order_by(items.c.key).limit(limit))))
 
     def items(self, ids: Collection[int]) -> dict[int, Item]:
-        rows = self.sql.all(items.select().where(items.c.id.in_(ids))) if ids else ()
+        rows = self.sql.all(_ITEMS.where(items.c.id.in_(ids))) if ids else ()
         return {row.id: item_from(row) for row in rows}
 
-    def homes(self, item_ids: Collection[int]) -> dict[int, dict[str, Any]]:
-        rows = self.sql.all(sa.select(*items.c["id", "home"]).where(items.c.id.in_(item_ids)))
-        return {id_: home or {} for id_, home in rows}
+    def coverages(self, seller_id: int) -> list[Coverage]:
+        select = sa.select(catalogues.c.coverage).filter_by(seller_id=seller_id)
+        return list(filter(None, map(coverage_from, self.sql.column(select))))
+
+    def corrections(self, item_id: int, limit: int) -> list[Projection]:
+        select = corrections.select().filter_by(item_id=item_id).order_by(corrections.c.id.desc())
+        return [row._mapping for row in self.sql.all(select.limit(limit))]
 
     def count_live(self, catalogue_id: int) -> int:
         live = (items.c.catalogue_id == catalogue_id, items.c.removed_at.is_(None))
@@ -52,10 +47,9 @@ class SqlCatalogueQueries(Adapter):
         )
         return {row[0]: row[1] for row in self.sql.all(select)}
 
-    def remembered_pages(self, keys: Collection[int]) -> dict[int, RememberedPage]:
-        return {
-            key: RememberedPage(key, catalogue_id, version, etag, modified, reading_from(reading))
-            for key, catalogue_id, version, etag, modified, reading in self.sql.all(
-                _PAGES, keys=list(keys)
-            )
-        }
+    def remembered_pages(self, keys: Collection[int]) -> dict[int, CachedPage]:
+        found = {}
+        for row in self.sql.all(_PAGES, keys=list(keys)):
+            found[row.key] = page = CachedPage(*row)
+            page.reading = reading_from(row.reading)
+        return found

@@ -30,6 +30,10 @@ def counter(name: str, kind: Any = sa.Integer) -> sa.Column[int]:
     return required(name, kind, server_default="0")
 
 
+def flag(name: str) -> sa.Column[bool]:
+    return required(name, sa.Boolean, server_default=sa.false())
+
+
 def partial_index(name: str, *columns: str, where: str) -> sa.Index:
     """MySQL has no partial indexes and makes a full one, so none of these may be unique."""
     return sa.Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))

@@ -1,20 +1,23 @@
-"""Catalogues, their items and changes, and the pages remembered between crawls."""
+"""Catalogues, their items and their history, and the pages cached between crawls."""
 
 from sqlalchemy import BigInteger, Boolean, Index, String, Text, UniqueConstraint
 
-from crawlbeat.adapters.sql.tables.base import counter, optional, required, table
+from crawlbeat.adapters.sql.tables.base import counter, flag, optional, required, table
 from crawlbeat.adapters.sql.types import Document, Moment, Uuid
 
 catalogues = table(
     "crawlbeat_catalogues",
     required("seller_id", BigInteger),
     required("name", String(64)),
-    optional("baseline", BigInteger),
-    optional("blind_spots", Document),
+    optional("places", Document),
+    optional("coverage", Document),
+    flag("has_stuck_validators"),
     optional("comparing_run_id", BigInteger),
     optional("observed_at", Moment),
     counter("item_count"),
     counter("page_count"),
+    counter("read_count"),
+    counter("unread_count"),
     UniqueConstraint("seller_id", "name"),
 )
 
@@ -25,7 +28,7 @@ items = table(
     required("seller_id", BigInteger),
     required("user_id", BigInteger),
     required("key", BigInteger),
-    required("place", BigInteger),
+    optional("shop_id", Text),
     optional("sku", Text),
     optional("name", Text),
     optional("price", String(64)),
@@ -36,14 +39,17 @@ items = table(
     required("sources", Document),
     required("digest", BigInteger),
     optional("home", Document),
-    optional("home_key", BigInteger),
+    optional("evidence", Document),
     required("listed", Boolean),
     counter("misses"),
     optional("missed_run_id", BigInteger),
+    optional("missed_since", Moment),
     required("is_stale", Boolean),
+    flag("may_be_new"),
     required("first_seen_at", Moment),
     required("seen_at", Moment),
     optional("removed_at", Moment),
+    flag("is_superseded"),
     UniqueConstraint("catalogue_id", "key"),
     Index("idx_item_seller", "seller_id", "id"),
     Index("idx_item_user", "user_id", "id"),
@@ -72,6 +78,19 @@ changes = table(
     Index("idx_change_user", "user_id", "id"),
     Index("idx_change_run", "run_id", "id"),
     Index("idx_change_at", "at"),
+)
+
+corrections = table(
+    "crawlbeat_corrections",
+    required("item_id", BigInteger),
+    required("seller_id", BigInteger),
+    required("field", String(200)),
+    optional("old", Text),
+    optional("new", Text),
+    required("reason", Text),
+    required("at", Moment),
+    Index("idx_correction_item", "item_id", "id"),
+    Index("idx_correction_seller", "seller_id"),
 )
 
 pages = table(

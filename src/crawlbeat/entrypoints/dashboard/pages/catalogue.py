@@ -41,6 +41,7 @@ def show_product(visit: Visit, ref: str) -> Response:
         item=item,
         extra={k: v for k, v in item.items() if k not in ItemView.__annotations__},
         chart=chart_of(history["points"], visit.now, visit.zone, since),
+        corrections=history["corrections"][:-11:-1],
         ranges=RANGES,
         changes=visit.read(browsing.browse_changes, 10, item=ref),
     )

@@ -1,6 +1,7 @@
 from starlette.responses import Response, StreamingResponse
 
 from crawlbeat.adapters.files.tables import MEDIA_TYPES
+from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.management import exports, runs
 from crawlbeat.domain.runs import Status
 from crawlbeat.entrypoints.dashboard.routing import Pages
@@ -26,7 +27,8 @@ def show_run(visit: Visit, ref: str) -> Response:
     failures = visit.read(runs.run_failures, ref) if has_failures else []
     has_files = any(step["kind"] == "export" for step in run["steps"])
     files = visit.read(exports.list_exports, run=ref)["items"] if has_files else []
-    return visit.page("run.html", run=run, failures=failures, files=files)
+    pages = visit.read(coverage.run_coverage, ref)
+    return visit.page("run.html", run=run, failures=failures, files=files, coverage=pages)
 
 
 @pages.get("/exports/{ref}")

@@ -3,6 +3,7 @@ from contextlib import suppress
 from anyio import from_thread
 from starlette.responses import Response
 
+from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.crawl.sampling import Sample
 from crawlbeat.application.management import (
     browsing,
@@ -16,6 +17,7 @@ from crawlbeat.application.management import (
 from crawlbeat.bootstrap import vault
 from crawlbeat.domain.errors import Conflict, Invalid
 from crawlbeat.domain.owned import AUTOMATIC_CRAWL, checked_seller
+from crawlbeat.entrypoints.api.catalogue import download
 from crawlbeat.entrypoints.dashboard.pages.workflows import workflow_choices
 from crawlbeat.entrypoints.dashboard.routing import Pages
 from crawlbeat.entrypoints.dashboard.timing import timing_context, typed_spec
@@ -67,11 +69,18 @@ def show_seller(visit: Visit, ref: str) -> Response:
     return visit.page(
         "seller.html",
         seller=visit.read(sellers.read_seller, ref),
+        coverage=visit.read(coverage.seller_coverage, ref),
         items=visit.read(browsing.browse_items, 8, seller=ref)["items"],
         changes=visit.read(browsing.browse_changes, 8, seller=ref)["items"],
         schedules=visit.read(schedules.list_schedules, seller=ref, limit=10)["items"],
         runs=visit.read(runs.list_runs, seller=ref, limit=5)["items"],
     )
+
+
+@pages.get("/sellers/{ref}/unread")
+def export_unread(visit: Visit, ref: str) -> Response:
+    unread = visit.read(coverage.seller_coverage, ref)["unread_pages"]
+    return download("unread-pages", unread, ("url", "reason"), "csv")
 
 
 @pages.post("/sellers/{ref}/crawl")

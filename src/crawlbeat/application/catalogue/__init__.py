@@ -1,0 +1,1 @@
+"""Brings catalogues up to date. The rules are in `domain.catalogue`."""

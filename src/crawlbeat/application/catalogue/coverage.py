@@ -1,0 +1,41 @@
+"""How much of a shop a run, or a seller's last crawl, could read."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from crawlbeat.application.management import access
+from crawlbeat.application.ports import Transaction
+from crawlbeat.domain.catalogue.coverage import Coverage, coverage_from
+from crawlbeat.domain.runs import StepState
+from crawlbeat.domain.users import User
+from crawlbeat.domain.views import CoverageCounts, CoverageView
+
+
+def run_coverage(tx: Transaction, user: User, ref: str) -> CoverageView:
+    return _view(of_steps(access.run(tx, user, ref).steps.values()))
+
+
+def seller_coverage(tx: Transaction, user: User, ref: str) -> CoverageView:
+    return _view(tx.catalogue_queries.coverages(access.seller(tx, user, ref).id))
+
+
+def of_steps(steps: Iterable[StepState]) -> list[Coverage]:
+    return [found for step in steps if (found := coverage_from(step.crawl.get("coverage")))]
+
+
+def counts(parts: list[Coverage]) -> CoverageCounts | None:
+    return _counts(parts) if parts else None
+
+
+def _counts(parts: list[Coverage]) -> CoverageCounts:
+    read, unread = sum(each.read for each in parts), sum(each.unread for each in parts)
+    return {"found": read + unread, "read": read, "unread": unread}
+
+
+def _view(parts: list[Coverage]) -> CoverageView:
+    pages = chain.from_iterable(each.unread_pages for each in parts)
+    return {
+        **_counts(parts),
+        "unread_pages": [{"url": page.url, "reason": page.reason} for page in pages],
+        "other_markets": sorted({market for each in parts for market in each.other_markets}),
+    }

@@ -1,0 +1,36 @@
+"""How many of a shop's product pages a crawl could read."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from crawlbeat.domain.stored import from_stored
+
+MAX_LISTED = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadPage:
+    url: str
+    reason: str
+
+
+@dataclass(slots=True)
+class Coverage:
+    read: int = 0
+    unread: int = 0
+    unread_pages: list[UnreadPage] = field(default_factory=list)  # the first of them
+    other_markets: list[str] = field(default_factory=list)  # seen, and not crawled
+
+    @property
+    def found(self) -> int:
+        return self.read + self.unread
+
+    def first(self, count: int) -> "Coverage":
+        return replace(self, unread_pages=self.unread_pages[:count])
+
+
+def coverage_from(stored: dict[str, Any] | None) -> Coverage | None:
+    if stored is None:
+        return None
+    pages = [from_stored(UnreadPage, each) for each in stored.get("unread_pages", ())]
+    return from_stored(Coverage, stored | {"unread_pages": pages})

@@ -1,0 +1,55 @@
+"""What it means that a crawl did not see an item. `removed` needs evidence."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from crawlbeat.domain.catalogue.diff.identity import ItemSummary
+from crawlbeat.domain.catalogue.diff.snapshot import PageSummary, Round
+from crawlbeat.domain.crawling.visit import Outcome
+
+# An unlinked page that answers, but shows no product, is given this many crawls and seconds.
+FADING_CRAWLS, FADING_SECONDS = 3, 7 * 24 * 3600
+
+
+class Absence(Enum):
+    REMOVED = auto()
+    MISSED = auto()  # a second time in a row removes it
+    FADING = auto()  # a soft 404, or a passing redirect elsewhere
+    UNREAD = auto()  # looked for, with no answer that says anything
+    UNASKED = auto()  # the crawl ended before it was looked for
+    SUPERSEDED = auto()  # other items stand for it, or it is no part of this seller's market
+    WAITING = auto()  # its page now shows it divided otherwise; a second time settles that
+    SOLD_OUT = auto()  # its page shows no variants any more, only that none is left
+
+
+@dataclass(frozen=True, slots=True)
+class Witnessed:
+    """What a crawl learnt of the place where an item was last seen."""
+
+    page: PageSummary | None
+    # Its page or listing was read in full, in the same way as before, and showed only others.
+    shows_only_others: bool
+    # It came from a listing that could not be read in full, and so may still be in it.
+    may_be_listed: bool
+    # It has no page of its own, and a crawl without a fault no longer came by its listing.
+    is_cut_off: bool
+
+
+def judge_absence(item: ItemSummary, found: Witnessed, run_id: int, now: float) -> Absence:
+    # The same run can be compared again, after a crash or a retry. It still counts once.
+    earlier_misses = item.misses - (item.missed_run_id == run_id)
+    twice = Absence.REMOVED if earlier_misses else Absence.MISSED
+    is_long = now - (item.missed_since or now) >= FADING_SECONDS
+    fading = Absence.REMOVED if is_long and earlier_misses + 1 >= FADING_CRAWLS else Absence.FADING
+    page = found.page
+    if page and page.outcome in (Outcome.GONE, Outcome.MOVED) and not page.landing.reason:
+        return twice if page.round == Round.LINKED or found.may_be_listed else Absence.REMOVED
+    if found.shows_only_others:
+        return twice
+    if page is None:
+        if item.page is not None:
+            return Absence.UNASKED
+        return fading if found.is_cut_off else Absence.UNREAD
+    has_answered = page.outcome in (Outcome.READ, Outcome.UNREAD) and not page.landing.reason
+    is_linked = page.round == Round.LINKED and not page.is_start
+    return fading if has_answered and not is_linked else Absence.UNREAD

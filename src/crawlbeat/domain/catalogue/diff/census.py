@@ -1,0 +1,202 @@
+"""Which items a crawl saw, which it did not, and what that means. It needs no item's values."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from crawlbeat.domain.catalogue.baseline import Baseline
+from crawlbeat.domain.catalogue.diff.absence import Absence, Witnessed, judge_absence
+from crawlbeat.domain.catalogue.diff.grouping import Group, group_sightings
+from crawlbeat.domain.catalogue.diff.identity import BULK, LISTED, PAGE, Identity, ItemSummary
+from crawlbeat.domain.catalogue.diff.markets import Market
+from crawlbeat.domain.catalogue.diff.matching import match_items
+from crawlbeat.domain.catalogue.diff.novelty import Novelty
+from crawlbeat.domain.catalogue.diff.parameters import drop_idle_parameters
+from crawlbeat.domain.catalogue.diff.regrouping import regroup
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Round
+from crawlbeat.domain.crawling.addresses import address_of, without_parameters
+from crawlbeat.domain.crawling.visit import Outcome
+
+_LEFT = (Outcome.GONE, Outcome.MOVED)
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlFacts:
+    run_id: int
+    recipe: int
+    began: float
+    now: float
+    is_automatic: bool = True
+    is_cut_short: bool = False
+    is_accepted: bool = False  # a user has said that the suspect crawl is right
+
+
+class Census:
+    def __init__(
+        self,
+        snapshot: CrawlSnapshot,
+        known: Sequence[ItemSummary],
+        baseline: Baseline | None,
+        facts: CrawlFacts,
+    ) -> None:
+        self.snapshot, self.known, self.facts = snapshot, known, facts
+        self.market = Market(snapshot, facts.is_automatic)
+        sightings = [
+            each
+            for each in snapshot.sightings
+            if not self.market.is_elsewhere(each.identity.address, each.page)
+        ]
+        idle = drop_idle_parameters([s.identity for s in sightings], [i.identity for i in known])
+        redirects = {
+            without_parameters(address_of(page.url), idle): (
+                without_parameters(address_of(page.target.url), idle)
+            )
+            for page in snapshot.pages.values()
+            if page.target
+        }
+        groups = group_sightings(sightings, redirects)
+        unseen = match_items(groups, known, redirects, self._has_left_its_page)
+        unseen += self._only_listed_and_dead(groups)
+        self.regrouping = regroup(groups, unseen, redirects, facts.recipe, facts.run_id)
+        ignored = self.regrouping.ignored
+        self.groups = [g for g in groups if g not in ignored and not self._is_a_bystander(g)]
+        self.unseen = [item for item in unseen if item not in self.regrouping.inherited]
+        self.strangers = [group for group in self.groups if group.known is None]
+        self.novelty = Novelty(baseline, snapshot, known, self.strangers, facts.recipe)
+
+    def page_of(self, item: ItemSummary) -> PageSummary | None:
+        return self.snapshot.pages.get(item.page or 0)
+
+    def lacks_its_page(self, group: Group) -> bool:
+        """Only listings showed it. They word things otherwise, so what its page said stands."""
+        item = group.known
+        if item is None or item.is_removed or item.identity.witness != PAGE:
+            return False
+        if item.recipe != self.facts.recipe:  # this recipe has chosen to read the listing
+            return False
+        return all(each.identity.witness == LISTED for each in group.sightings)
+
+    def to_recheck(self) -> list[ItemSummary]:
+        """The items whose own pages the crawl did not come by, one for each page."""
+        if self.snapshot.is_shut_out and not self.groups:
+            return []
+        items = [group.known for group in self.groups if group.known and self.lacks_its_page(group)]
+        items += [item for item in self.unseen if item not in self._settled]
+        wanted = (item for item in items if item.page and item.page not in self.snapshot.pages)
+        return list({item.page: item for item in wanted}.values())
+
+    @cached_property
+    def absences(self) -> dict[ItemSummary, Absence]:
+        facts, verdicts = self.facts, dict(self._settled)
+        for item in self.unseen:
+            if item not in verdicts:
+                verdict = judge_absence(item, self._witnessed(item), facts.run_id, facts.now)
+                is_believed = facts.is_accepted and verdict is Absence.MISSED
+                verdicts[item] = Absence.REMOVED if is_believed else verdict
+        self._supersede_misreadings(verdicts)
+        return verdicts
+
+    @cached_property
+    def _settled(self) -> dict[ItemSummary, Absence]:
+        """The unseen items that need no further look."""
+        verdicts = dict(self.regrouping.verdicts)
+        for item in self.unseen if self.groups else ():
+            identity, page = item.identity, self.page_of(item)
+            # With a SKU it may be the one item for all markets, and its removal is news.
+            is_open = identity.sku and (page is None or page.outcome != Outcome.READ)
+            if not is_open and self.market.is_elsewhere(identity.address, item.page):
+                verdicts[item] = Absence.SUPERSEDED
+        return verdicts
+
+    def _has_left_its_page(self, item: ItemSummary) -> bool:
+        if item.page is None or self.market.is_elsewhere(item.identity.address, item.page):
+            return True
+        page = self.page_of(item)
+        if page is None or page.outcome in (Outcome.FAILED, Outcome.DISALLOWED):
+            return False
+        return page.outcome in _LEFT or page.round != Round.LINKED
+
+    def _only_listed_and_dead(self, groups: list[Group]) -> list[ItemSummary]:
+        """A listing can go on showing a product that nobody can buy. Takes those out."""
+        dead = {
+            group: group.known
+            for group in groups
+            if group.known
+            and group.known.identity.witness == PAGE
+            and group.identity.witness == LISTED
+            and (page := self.page_of(group.known))
+            and page.outcome in _LEFT
+        }
+        if dead:
+            groups[:] = [group for group in groups if group not in dead]
+        return [item for item in dead.values() if not item.is_removed]
+
+    @cached_property
+    def _diverted(self) -> set[int]:
+        """The pages that the crawl reached only because a known item's page leads there."""
+        pages = self.snapshot.pages.values()
+        own = {item.page for item in self.known}
+        asked = [page for page in pages if page.target and page.key in own]
+        found = {p.landing.key for p in asked if p.is_start or p.round != Round.LINKED}
+        led_to = (page for page in pages if page.round == Round.LINKED and not page.is_start)
+        return found - {page.landing.key for page in led_to} if found else found
+
+    def _is_a_bystander(self, group: Group) -> bool:
+        """Another product, to which a watched one redirects, is none of the seller's."""
+        return not group.is_live and all(each.page in self._diverted for each in group.sightings)
+
+    @cached_property
+    def _seen_at(self) -> dict[str, list[Identity]]:
+        found = defaultdict(list)
+        for sighting in self.snapshot.sightings:
+            found[sighting.identity.address].append(sighting.identity)
+        return found
+
+    @cached_property
+    def _full_listings(self) -> set[str]:
+        """Those that would have shown every entry that they have."""
+        return {
+            name
+            for name, listing in self.snapshot.listings.items()
+            if not self.facts.is_cut_short
+            and self.novelty.is_whole(listing)
+            and not listing.is_shuffled()
+            and (listing.originals or listing.total is not None)
+        }
+
+    def _witnessed(self, item: ItemSummary) -> Witnessed:
+        identity, snapshot = item.identity, self.snapshot
+        is_full = item.listing in self._full_listings
+        was_asked = item.listing in snapshot.listings
+        if not identity.has_page:
+            is_clean = not (snapshot.failures or self.facts.is_cut_short)
+            return Witnessed(None, is_full, was_asked and not is_full, is_clean and not was_asked)
+        others = self._seen_at.get(identity.address, ())
+        shows_others = any(other.witness == identity.witness for other in others)
+        if identity.witness == BULK:
+            shows_others &= is_full or (item.listing is None and not snapshot.failures)
+        elif identity.witness == PAGE:
+            shows_others &= any(other.source == identity.source for other in others)
+        return Witnessed(self.page_of(item), shows_others, was_asked and not is_full, False)
+
+    def _supersede_misreadings(self, verdicts: dict[ItemSummary, Absence]) -> None:
+        """An older reader took review forms for products, and kept a product several times."""
+        reader = self.snapshot.reader
+        older = [item for item in verdicts if item.identity.reader < reader]
+        if not older:
+            return
+        live = {g.identity.name: g.identity for g in self.groups if g.identity.name}
+        leaving: set[tuple[str, ...]] = set()
+        for item in sorted(older, key=lambda each: len(each.identity.address)):
+            identity, page = item.identity, self.page_of(item)
+            if verdicts[item] in (Absence.REMOVED, Absence.MISSED):
+                key = (identity.name or identity.address, identity.sku, identity.variant)
+                if (*key, identity.price) in leaving:
+                    verdicts[item] = Absence.SUPERSEDED
+                leaving.add((*key, identity.price))
+            elif page and page.outcome == Outcome.READ and not page.reason:
+                twin = live.get(identity.name)
+                is_copy = twin is not None and not identity.has_other_sku(twin)
+                if is_copy or (page.listing and identity.witness == PAGE):
+                    verdicts[item] = Absence.SUPERSEDED

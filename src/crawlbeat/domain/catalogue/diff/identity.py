@@ -1,0 +1,120 @@
+"""The evidence of which product something is, alike for sightings and for stored items."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from sys import intern
+
+from crawlbeat.domain.catalogue.diff.names import plain_name
+from crawlbeat.domain.catalogue.item import LISTING, Item
+from crawlbeat.domain.crawling.addresses import address_of, page_key, split_options
+
+BULK, PAGE, LISTED = "bulk", "page", "listed"
+
+
+@dataclass(slots=True, eq=False)
+class Identity:
+    """Missing text is empty."""
+
+    address: str  # of its own page or, if it has none, of its listing
+    declared: str  # the address that it gives itself
+    shop_id: str
+    variant: str
+    sku: str
+    gtin: str
+    name: str
+    witness: str  # BULK, PAGE or LISTED
+    source: str  # of its price
+    reader: int
+    price: str
+    has_page: bool
+
+    def has_other_id(self, other: "Identity") -> bool:
+        space, other_space = self.shop_id.partition(":")[0], other.shop_id.partition(":")[0]
+        return bool(space) and space == other_space and self.shop_id != other.shop_id
+
+    def has_other_sku(self, other: "Identity") -> bool:
+        return bool(self.sku and other.sku) and self.sku != other.sku
+
+    def is_read_like(self, other: "Identity") -> bool:
+        """Whether a difference between the two cannot come from how they were read."""
+        is_same_source = self.source == other.source or not (self.source and other.source)
+        return (self.witness, self.reader) == (other.witness, other.reader) and is_same_source
+
+
+def identity_of(
+    fields: Mapping[str, str],
+    sources: Mapping[str, str],
+    shop_id: str | None,
+    witness: str,
+    reader: int,
+    home: str | None,
+) -> Identity:
+    """`home` is the address of its own page."""
+    declared = address_of(fields["url"]) if "url" in fields else home or ""
+    declared, options = split_options(declared)
+    address = split_options(home)[0] if home and home != declared else declared
+    return Identity(
+        address,
+        declared,
+        shop_id or "",
+        fields.get("variant") or options,
+        fields.get("sku", ""),
+        fields.get("gtin", ""),
+        plain_name(fields.get("name")),
+        witness,
+        intern(sources.get("price", "").removeprefix(LISTING)),
+        reader,
+        fields.get("price", ""),
+        home is not None,
+    )
+
+
+@dataclass(slots=True, eq=False)
+class ItemSummary:
+    """As little of an item as the comparison needs, so that a whole catalogue fits in memory."""
+
+    id: int
+    identity: Identity
+    page: int | None  # the key of its own page
+    listing: str | None
+    recipe: int
+    digest: int
+    misses: int
+    missed_run_id: int | None
+    missed_since: float | None
+    is_stale: bool
+    is_removed: bool
+    is_superseded: bool
+    may_be_new: bool
+    first_seen_at: float
+    seen_at: float
+
+    @property
+    def product(self) -> object:
+        """The same for the variants of one page."""
+        return self.identity.address if self.identity.has_page else self.id
+
+
+def summary_of(item: Item) -> ItemSummary:
+    home = item.home
+    witness = BULK if home.is_bulk else LISTED if item.listed else PAGE
+    own = item.own_page()
+    address = address_of(own.url, own.body) if own else None
+    reader = item.evidence.reader
+    return ItemSummary(
+        item.id,
+        identity_of(item.fields, item.sources, item.shop_id, witness, reader, address),
+        page_key(own.url, own.body) if own else None,
+        home.listing and intern(home.listing),
+        home.recipe,
+        item.digest,
+        item.misses,
+        item.missed_run_id,
+        item.missed_since.timestamp() if item.missed_since else None,
+        item.is_stale,
+        item.removed_at is not None,
+        item.is_superseded,
+        item.may_be_new,
+        item.first_seen_at.timestamp(),
+        item.seen_at.timestamp(),
+    )

@@ -1,0 +1,51 @@
+"""Whether a crawl read a listing in full."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from crawlbeat.domain.crawling.addresses import page_key
+from crawlbeat.domain.crawling.pages import Listing
+from crawlbeat.domain.keys import key_of
+
+
+@dataclass(slots=True)
+class ListingTally:
+    """The pages of one listing, in the order in which the crawl found them."""
+
+    pages: dict[int, list[int]] = field(default_factory=dict)  # the keys of each one's entries
+    copies: set[int] = field(default_factory=set)
+    next_pages: set[int] = field(default_factory=set)
+    total: int | None = None
+    has_ended: bool = False
+
+    def add(self, page: int, listing: Listing, next_pages: list[int]) -> None:
+        self.pages[page] = [_key(entry) for entry in listing.entries]
+        self.next_pages.update(next_pages)
+        self.has_ended |= listing.is_last
+        if listing.may_be_copy:
+            self.copies.add(page)
+        if listing.total is not None:
+            self.total = max(listing.total, self.total or 0)
+
+    @property
+    def originals(self) -> dict[int, list[int]]:
+        return {key: each for key, each in self.pages.items() if each and key not in self.copies}
+
+    def is_whole(self, was_read: Callable[[int], bool]) -> bool:
+        """Whether none of its pages was lost."""
+        if self.total is not None:
+            return len({entry for each in self.pages.values() for entry in each}) >= self.total
+        return all(page in self.pages or was_read(page) for page in self.next_pages)
+
+    def is_shuffled(self) -> bool:
+        """An entry that stands on two pages has pushed another off them, unless it is on all."""
+        pages = self.originals.values()
+        if self.total is not None or len(pages) < 2:
+            return False
+        counts = Counter(entry for entries in pages for entry in set(entries))
+        return any(count == 2 or 1 < count < len(pages) for count in counts.values())
+
+
+def _key(entry: str) -> int:
+    return page_key(entry) if entry.startswith(("http://", "https://")) else key_of(entry)

@@ -1,0 +1,65 @@
+"""One seller is one market: what belongs to the shop's other languages and currencies."""
+
+from collections import Counter
+
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, Round, Sighting
+from crawlbeat.domain.crawling.addresses import address_of
+
+_LONGEST_FOLDER = 5  # as in /ch/ or /de-ch/
+
+
+class Market:
+    def __init__(self, snapshot: CrawlSnapshot, is_automatic: bool) -> None:
+        self._snapshot = snapshot
+        self.others = dict(snapshot.other_markets)
+        linked = [each for each in snapshot.sightings if each.round == Round.LINKED]
+        self.currency = _main_currency(snapshot, linked)
+        self._folders: set[str] = set()
+        if is_automatic:
+            self._find_folders_in_other_currencies(linked)
+        marks = [mark for mark in self.others.values() if mark]
+        self._prefixes = tuple(f"{address_of(mark)}/" for mark in marks if "//" in mark)
+        self._parameters = {mark for mark in marks if "//" not in mark}
+
+    def is_elsewhere(self, address: str, page: int | None) -> bool:
+        """For a page that the crawl was not led to, or one in a folder of another currency."""
+        if _folder(address) in self._folders:
+            return True
+        found = self._snapshot.pages.get(page or 0)
+        if found and found.round == Round.LINKED:
+            return False
+        if address.startswith(self._prefixes):
+            return True
+        if self._parameters.intersection(address.partition("?")[2].split("&")):
+            return True
+        here, there = self._snapshot.language, found and found.landing.language
+        return bool(self.others and here and there and here[:2] != there[:2])
+
+    def _find_folders_in_other_currencies(self, linked: list[Sighting]) -> None:
+        """Nothing but their prices marks some markets."""
+        foreign = [each for each in linked if each.currency not in ("", self.currency)]
+        if not foreign:
+            return
+        home = {_folder(each.identity.address) for each in linked if each.currency == self.currency}
+        for each in foreign:
+            folder = _folder(each.identity.address)
+            if 2 <= len(folder) <= _LONGEST_FOLDER and folder not in home:
+                self._folders.add(folder)
+                self.others.setdefault(each.currency, "")
+
+
+def _main_currency(snapshot: CrawlSnapshot, linked: list[Sighting]) -> str:
+    """That of the products that the start page shows or links, or else the commonest."""
+    currencies = Counter(each.currency for each in linked if each.currency)
+    if len(currencies) > 1:
+        near = {key for page in snapshot.start_pages for key in page.landing.links}
+        near |= {page.landing.key for page in snapshot.start_pages}
+        currencies = (
+            Counter(s.currency for s in linked if s.currency and s.page in near) or currencies
+        )
+    return currencies.most_common(1)[0][0] if currencies else ""
+
+
+def _folder(address: str) -> str:
+    parts = address.partition("?")[0].split("/")
+    return parts[1] if len(parts) > 2 else ""

@@ -1,0 +1,71 @@
+"""Which of a crawl's items are announced as new."""
+
+from functools import cached_property
+
+from crawlbeat.domain.catalogue.diff.census import Census
+from crawlbeat.domain.catalogue.diff.grouping import Group
+from crawlbeat.domain.catalogue.diff.identity import Identity
+
+# Another version of the reader may find links that the last one did not. If there are more
+# strangers than this count and this share of the catalogue, that is what happened.
+_PLAUSIBLE = (5, 0.2)
+_PLAUSIBLE_WITHOUT_PLACES = (2, 0.05)
+
+
+class News:
+    def __init__(self, census: Census) -> None:
+        self._census, self._novelty = census, census.novelty
+        baseline = census.novelty.baseline
+        self._is_reread = bool(baseline and baseline.reader != census.snapshot.reader)
+
+    def is_new(self, group: Group) -> bool:
+        item = group.known
+        if item is None:
+            return group in self._newcomers
+        if item.is_removed:
+            return not item.is_superseded  # its removal was told, so its return is
+        return item.may_be_new and self._novelty.was_missed_as_new(group, item.first_seen_at)
+
+    def may_prove_new(self, group: Group) -> bool:
+        """Of a stranger that is not announced: a place that went unread might have shown it."""
+        novelty = self._novelty
+        if not novelty.baseline or self._is_reread or self._is_known_product(group):
+            return False
+        return novelty.has_skipped_a_place and not novelty.was_seen(group)
+
+    @cached_property
+    def _newcomers(self) -> set[Group]:
+        baseline = self._novelty.baseline
+        if baseline is None:
+            return set()
+        strangers = [g for g in self._census.strangers if not self._is_known_product(g)]
+        found = {group for group in strangers if self._novelty.is_new(group)}
+        if self._is_reread:
+            count, share = _PLAUSIBLE_WITHOUT_PLACES if baseline.is_summary else _PLAUSIBLE
+            products = {g.identity.address if g.identity.has_page else g for g in found}
+            if len(products) > max(count, share * len(self._census.known)):
+                return set()
+        return found
+
+    def _is_known_product(self, group: Group) -> bool:
+        """Whether an item stood for it too, until this crawl told the two apart."""
+        identity = group.identity
+        twins = self._twins.get((identity.sku, identity.name, identity.variant), ())
+        if group.is_quiet or any(not identity.has_other_id(twin) for twin in twins):
+            return True
+        return self._is_reread and bool({identity.sku, identity.declared} & self._older_keys)
+
+    @cached_property
+    def _twins(self) -> dict[tuple[str, str, str], list[Identity]]:
+        found: dict[tuple[str, str, str], list[Identity]] = {}
+        for item in self._census.known:
+            each = item.identity
+            if each.sku and not item.is_removed:
+                found.setdefault((each.sku, each.name, each.variant), []).append(each)
+        return found
+
+    @cached_property
+    def _older_keys(self) -> set[str]:
+        """Release 0.1.0 made one item of all that shared a SKU or a canonical link."""
+        older = (item.identity for item in self._census.known if item.identity.reader == 1)
+        return {each.sku or (each.declared if each.has_page else "") for each in older} - {""}

@@ -1,0 +1,143 @@
+"""Items and sightings that are left over because a product is now divided or read otherwise."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from crawlbeat.domain.catalogue.diff.absence import Absence
+from crawlbeat.domain.catalogue.diff.grouping import Group
+from crawlbeat.domain.catalogue.diff.identity import BULK, PAGE, Identity, ItemSummary
+
+
+@dataclass(slots=True)
+class Regrouping:
+    verdicts: dict[ItemSummary, Absence] = field(default_factory=dict)
+    inherited: set[ItemSummary] = field(default_factory=set)  # a group goes on as this item
+    ignored: set[Group] = field(default_factory=set)
+
+
+def regroup(
+    groups: Sequence[Group],
+    unseen: Sequence[ItemSummary],
+    redirects: Mapping[str, str],
+    recipe: int,
+    run_id: int,
+) -> Regrouping:
+    result = Regrouping()
+    if not unseen and all(group.is_live for group in groups):
+        return result
+    groups_at: defaultdict[str, list[Group]] = defaultdict(list)
+    for group in groups:
+        for address in group.addresses() if group.identity.has_page else ():
+            groups_at[address].append(group)
+    unseen_at: defaultdict[str, list[ItemSummary]] = defaultdict(list)
+    for item in unseen:
+        address = item.identity.address
+        if (here := groups_at.get(address) or groups_at.get(redirects.get(address, ""))) is None:
+            continue
+        if any(group.is_live and _is_duplicate(item.identity, group) for group in here):
+            result.verdicts[item] = Absence.SUPERSEDED
+        elif address in groups_at:
+            unseen_at[address].append(item)
+    for address, here in groups_at.items():
+        if len(here) > 1 or address in unseen_at:
+            _Page(result, here, unseen_at.get(address, []), recipe, run_id).settle()
+    return result
+
+
+def _is_duplicate(item: Identity, group: Group) -> bool:
+    return any(
+        (item.name, item.variant) == (seen.name, seen.variant)
+        and (item.name or item.sku == seen.sku)
+        and not (item.has_other_id(seen) or item.has_other_sku(seen))
+        for seen in (each.identity for each in group.sightings)
+    )
+
+
+@dataclass
+class _Page:
+    """What one address shows now, and the live items there that it does not show."""
+
+    result: Regrouping
+    groups: list[Group]
+    unseen: list[ItemSummary]
+    recipe: int
+    run_id: int
+
+    def settle(self) -> None:
+        self._prefer_bulk()
+        stayers = [group for group in self.groups if group.is_live]
+        newcomers = [group for group in self.groups if not group.is_live]
+        before = self.unseen + [group.known for group in stayers if group.known]
+        if not (newcomers and before):
+            return
+        is_reread = not any(
+            item.recipe == self.recipe and item.identity.is_read_like(newcomers[0].identity)
+            for item in before
+        )
+        for group in newcomers:
+            group.is_quiet |= is_reread
+        if stayers or self._are_other_products(newcomers):
+            # A parent that stood for its variants, or an old reader's idea of them.
+            for item in self.unseen if is_reread and newcomers[0].identity.variant else ():
+                if not item.identity.variant and not item.identity.sku:
+                    self.result.verdicts[item] = Absence.SUPERSEDED
+            return
+        was_whole = len(self.unseen) == 1 and not self.unseen[0].identity.variant
+        is_whole = len(newcomers) == 1 and not newcomers[0].identity.variant
+        if was_whole:
+            self._hand_over(self.unseen, newcomers)
+        elif is_whole and not newcomers[0].identity.price:
+            is_sold_out = newcomers[0].sightings[0].is_sold_out
+            self._wait(newcomers, Absence.SOLD_OUT if is_sold_out else Absence.UNREAD)
+        elif not self._has_waited() and newcomers[0].identity.witness != BULK:
+            self._wait(newcomers, Absence.WAITING)
+        elif is_whole and not is_reread:
+            self._hand_over(self.unseen, newcomers, keeps_others=True)
+        else:
+            for group in newcomers:
+                group.is_quiet = True
+            self.result.verdicts |= dict.fromkeys(self.unseen, Absence.SUPERSEDED)
+
+    def _prefer_bulk(self) -> None:
+        """A page that was asked for beside the bulk JSON adds no items of its own."""
+        witnesses = {group: {s.identity.witness for s in group.sightings} for group in self.groups}
+        if any(BULK in each for each in witnesses.values()):
+            extra = {g for g, each in witnesses.items() if each == {PAGE} and not g.is_live}
+            self.result.ignored |= extra
+            self.groups = [group for group in self.groups if group not in extra]
+
+    def _are_other_products(self, newcomers: list[Group]) -> bool:
+        """Whether their codes show that these have taken the place of the old ones."""
+        old, new = self.unseen[0].identity, newcomers[0].identity
+        is_whole = len(self.unseen) == 1 and not old.variant
+        if is_whole != (len(newcomers) == 1 and not new.variant):
+            return False
+        return old.is_read_like(new) and (old.has_other_id(new) or old.has_other_sku(new))
+
+    def _has_waited(self) -> bool:
+        return all(item.misses > (item.missed_run_id == self.run_id) for item in self.unseen)
+
+    def _wait(self, newcomers: list[Group], verdict: Absence) -> None:
+        self.result.ignored.update(newcomers)
+        self.result.verdicts |= dict.fromkeys(self.unseen, verdict)
+
+    def _hand_over(
+        self, items: list[ItemSummary], newcomers: list[Group], keeps_others: bool = False
+    ) -> None:
+        """A product goes on as one of its variants, or the reverse, so that its history does."""
+        pairs = [(item, group) for item in items for group in newcomers if group.known is None]
+        if len(pairs) < len(items) * len(newcomers) and not keeps_others:
+            # They were there before, and have histories of their own.
+            self.result.verdicts |= dict.fromkeys(items, Absence.SUPERSEDED)
+        elif pairs:
+            item, group = min(pairs, key=lambda pair: _distance(pair[0].identity, pair[1].identity))
+            group.known = item
+            self.result.inherited.add(item)
+
+
+def _distance(old: Identity, new: Identity) -> tuple[bool, bool, Decimal]:
+    """The one with its code, else with its price, else the cheapest, which a page shows first."""
+    prices = [Decimal(each.price or "Infinity") for each in (old, new)]
+    return old.sku != new.sku, prices[0] != prices[1], sum(prices, Decimal(0))

@@ -1,0 +1,192 @@
+"""A compact summary of everything that one crawl saw."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from sys import intern
+
+from crawlbeat.domain.catalogue.diff.identity import BULK, LISTED, PAGE, Identity, identity_of
+from crawlbeat.domain.catalogue.diff.listings import ListingTally
+from crawlbeat.domain.crawling.addresses import address_of, page_key
+from crawlbeat.domain.crawling.pages import PageRequest, Product
+from crawlbeat.domain.crawling.visit import READER_VERSION, Outcome, Visit
+from crawlbeat.domain.failures import ErrorClass
+from crawlbeat.domain.keys import digest_of, key_of
+
+
+class Round(IntEnum):
+    """Why a page was fetched."""
+
+    LINKED = 0
+    RECHECK = 1  # a known item lives there
+    CONFIRM = 2  # once more, before a change is reported
+
+
+@dataclass(slots=True, eq=False)
+class PageSummary:
+    """The most telling answer that a page gave in this crawl."""
+
+    key: int
+    url: str
+    task_id: int
+    outcome: str
+    round: Round  # the first in which it was asked for
+    at: float = 0.0
+    is_start: bool = False
+    shows_items: bool = False
+    is_product: bool = False  # it is some product's own page
+    is_blank: bool = True
+    links: tuple[int, ...] = ()
+    listing: str | None = None
+    target: "PageSummary | None" = None  # where it redirects to
+    language: str | None = None
+    reason: str | None = None  # why it failed, or gave no item
+    outcome_again: str | None = None  # of the fetch that was to confirm it
+
+    @property
+    def landing(self) -> "PageSummary":
+        return self.target or self
+
+    @property
+    def has_content(self) -> bool:
+        return not self.landing.is_blank or self.landing.listing is not None
+
+
+@dataclass(slots=True, eq=False)
+class Sighting:
+    """One product on one page. Its fields stay in the task's result until they are needed."""
+
+    identity: Identity
+    task_id: int
+    position: int
+    page: int  # the key of the page that showed it
+    home: int | None  # the key of its own page
+    round: Round
+    # Sightings of one dialect spell a product alike, so two spellings in it are two products.
+    dialect: str
+    currency: str
+    is_sold_out: bool
+    digest: int
+    at: float
+
+
+class CrawlSnapshot:
+    def __init__(self) -> None:
+        self.sightings: list[Sighting] = []
+        self.pages: dict[int, PageSummary] = {}
+        self.listings: dict[str, ListingTally] = {}
+        self.failures: Counter[str] = Counter()  # by reason
+        self.other_markets: dict[str, str] = {}
+        self.language: str | None = None  # of the start page
+        self.reader = READER_VERSION  # the oldest that read a page; a run can span an upgrade
+        self.needs_browser = False
+        self.is_shut_out = False  # by a block, or because the host cannot be reached
+
+    def add_failure(
+        self, task_id: int, request: PageRequest, kind: str | None, reason: str, is_start: bool
+    ) -> None:
+        self.is_shut_out |= kind in (ErrorClass.BLOCKED, ErrorClass.NETWORK)
+        self.failures[reason] += 1
+        key = page_key(request.url, request.body)
+        page = PageSummary(key, request.url, task_id, Outcome.FAILED, _round(request))
+        page.reason, page.is_start = reason, is_start
+        self._keep(page)
+
+    def add(self, task_id: int, request: PageRequest, visit: Visit, is_start: bool) -> None:
+        round_ = _round(request)
+        key = page_key(request.url, request.body)
+        page = PageSummary(key, request.url, task_id, visit.outcome, round_, visit.at, is_start)
+        landed = page
+        if visit.url and (moved := page_key(visit.url, request.body)) != key:
+            # The crawl was not led to this address, so it does not count as linked.
+            unlinked = max(round_, Round.RECHECK)
+            landed = PageSummary(moved, visit.url, task_id, Outcome.READ, unlinked, visit.at)
+        elif visit.url and visit.outcome == Outcome.MOVED:
+            page.outcome = Outcome.READ
+        landed.shows_items, landed.is_blank = bool(visit.products), visit.is_blank
+        landed.is_product = not visit.listing and any(not each.listed for each in visit.products)
+        landed.links, landed.reason = tuple(visit.links), visit.unread_reason
+        landed.language = visit.language and intern(visit.language)
+        if visit.listing and round_ == Round.LINKED:
+            landed.listing = visit.listing.name
+            tally = self.listings.setdefault(landed.listing, ListingTally())
+            tally.add(landed.key, visit.listing, visit.next_pages)
+        if landed is not page:
+            page.target = self._keep(landed)
+        self._keep(page)
+
+        self.reader = min(self.reader, visit.reader)
+        self.needs_browser |= visit.needs_browser
+        if round_ == Round.LINKED:
+            self.other_markets |= visit.other_markets
+        if is_start and visit.language:
+            self.language = self.language or visit.language
+        address = address_of(landed.url, request.body) if visit.products else ""
+        for position, product in enumerate(visit.products):
+            self.sightings.append(
+                _sighting(product, position, task_id, request, visit, landed.key, address)
+            )
+
+    @property
+    def start_pages(self) -> Iterator[PageSummary]:
+        return (page for page in self.pages.values() if page.is_start)
+
+    def _keep(self, page: PageSummary) -> PageSummary:
+        """A page can be asked for in several ways. The answers are joined in any order."""
+        kept = self.pages.setdefault(page.key, page)
+        if page.round == Round.CONFIRM:
+            kept.outcome_again = page.outcome
+        if kept is page:
+            return kept
+        links = tuple(dict.fromkeys(kept.links + page.links))
+        shared = min(kept.round, page.round), kept.is_start or page.is_start
+        listing, again = kept.listing or page.listing, kept.outcome_again
+        if _weight(page) > _weight(kept):
+            for name in PageSummary.__slots__:  # in place, since redirects point at it
+                setattr(kept, name, getattr(page, name))
+        kept.round, kept.is_start = shared
+        kept.links, kept.listing, kept.outcome_again = links, listing, again
+        return kept
+
+
+def _round(request: PageRequest) -> Round:
+    return Round.CONFIRM if request.confirm else Round.RECHECK if request.recheck else Round.LINKED
+
+
+def _weight(page: PageSummary) -> tuple[bool, ...]:
+    has_answered = page.outcome != Outcome.FAILED
+    return page.landing.shows_items, page.has_content, has_answered, page.outcome != Outcome.GONE
+
+
+def _sighting(
+    product: Product,
+    position: int,
+    task_id: int,
+    request: PageRequest,
+    visit: Visit,
+    page: int,
+    address: str,
+) -> Sighting:
+    witness = BULK if product.is_bulk else LISTED if product.listed else PAGE
+    home: str | None = address
+    if witness != PAGE:
+        url = product.own_url
+        home = address_of(url) if url else None
+    fields = product.fields
+    identity = identity_of(fields, product.sources, product.shop_id, witness, visit.reader, home)
+    identity.address = identity.address or address
+    kind = request.page if "recipe" in product.sources.values() else ""
+    return Sighting(
+        identity,
+        task_id,
+        position,
+        page,
+        page if witness == PAGE else key_of(home) if home else None,
+        _round(request),
+        intern(f"{witness} {kind} {(visit.language or '')[:2]}"),
+        intern(fields.get("currency", "")),
+        fields.get("availability") == "out_of_stock",
+        digest_of((product, page if witness == PAGE else 0)),
+        visit.at,
+    )

@@ -1,0 +1,147 @@
+"""What a comparison writes, in batches that can each be committed alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from crawlbeat.domain.catalogue.diff.absence import Absence
+from crawlbeat.domain.catalogue.diff.comparison import Comparison
+from crawlbeat.domain.catalogue.diff.findings import BATCH, Finding, Loaded, batches
+from crawlbeat.domain.catalogue.diff.identity import LISTED, ItemSummary
+from crawlbeat.domain.catalogue.diff.news import News
+from crawlbeat.domain.catalogue.diff.reading import Reading, stored_reading
+from crawlbeat.domain.catalogue.diff.revising import History, revise
+from crawlbeat.domain.catalogue.diff.verdicts import Changed, Corrected, Unsure, Verdict
+from crawlbeat.domain.catalogue.item import Change, Item
+
+Owners = tuple[int, int, int]  # the ids of the catalogue, the seller and the user
+
+_COUNTED = (Absence.MISSED, Absence.FADING, Absence.WAITING)
+
+
+@dataclass(slots=True)
+class Update:
+    items: list[Item] = field(default_factory=list)
+    seen: list[tuple[int, datetime]] = field(default_factory=list)  # items that are as they were
+    history: History = field(default_factory=History)
+
+
+def stale_marks(comparison: Comparison) -> Iterator[Update]:
+    """All that a refused crawl writes."""
+    for batch in batches([item for item in comparison.unbelieved if not item.is_stale]):
+        items = list(comparison.findings.items(batch))
+        for item in items:
+            item.is_stale, item.digest = True, 0
+        yield Update(items)
+
+
+class Updates:
+    def __init__(self, comparison: Comparison, owners: Owners) -> None:
+        self._comparison, self._owners = comparison, owners
+        self._census, self._run_id = comparison.census, comparison.facts.run_id
+        self._news = News(comparison.census)
+
+    def __iter__(self) -> Iterator[Update]:
+        """A product's items stay together: half of them would be misjudged after a crash."""
+        products: defaultdict[object, list[Finding | ItemSummary]] = defaultdict(list)
+        for finding in self._comparison.findings.all:
+            identity = finding.best.identity
+            products[identity.address if identity.has_page else finding].append(finding)
+        for item in self._comparison.absences:
+            products[item.product].append(item)
+        batch: list[Finding | ItemSummary] = []
+        for entries in products.values():
+            batch += entries
+            if len(batch) >= BATCH:
+                yield self._update(batch)
+                batch = []
+        if batch:
+            yield self._update(batch)
+
+    def _update(self, batch: Sequence[Finding | ItemSummary]) -> Update:
+        update, findings = Update(), self._comparison.findings
+        differing = []
+        for each in batch:
+            if isinstance(each, ItemSummary):
+                continue
+            if each.group.known and each.is_as_before and not self._news.is_new(each.group):
+                update.seen.append((each.group.known.id, _moment(each.at)))
+            else:
+                differing.append(each)
+        update.items = [self._seen(each, update.history) for each in findings.load(differing)]
+        absent = [each for each in batch if isinstance(each, ItemSummary)]
+        for summary, item in zip(absent, findings.items(absent), strict=True):
+            update.items.append(self._absent(summary, item, update.history))
+        return update
+
+    def _seen(self, loaded: Loaded, history: History) -> Item:
+        finding, item, reading, home = loaded
+        group, at = finding.group, _moment(finding.at)
+        is_new = self._news.is_new(group)
+        if item is not None and self._census.lacks_its_page(group):
+            item.is_stale, item.digest = True, 0
+            return item
+        if item is None:
+            item = Item(*self._owners, reading.fields, at, at, reading.sources)
+            item.evidence = reading.evidence
+            item.may_be_new = not is_new and self._news.may_prove_new(group)
+        elif item.removed_at and not self._comparison.findings.is_compared(finding):
+            item.fields, item.sources = reading.fields, reading.sources
+            item.evidence, item.is_stale = reading.evidence, False
+        else:
+            is_heir = group.known in self._census.regrouping.inherited
+            verdicts = self._verdicts(finding, stored_reading(item), reading)
+            # Nobody was told of its old values.
+            told = History() if is_new else history
+            revise(item, reading, verdicts, self._run_id, told, is_heir=is_heir)
+            item.shop_id = None if is_heir else item.shop_id
+        ids = (each.identity.shop_id for each in finding.sightings)
+        item.shop_id = next(filter(None, ids), item.shop_id)
+        item.home, item.listed = home, home.is_bulk or finding.best.identity.witness == LISTED
+        item.digest, item.seen_at = 0 if item.evidence.held else finding.digest, at
+        item.misses, item.missed_run_id, item.missed_since = 0, None, None
+        item.removed_at, item.is_superseded = None, False
+        if is_new:
+            item.may_be_new = False
+            history.changes.append(Change(item, "new", new=item.fields.get("price")))
+        return item
+
+    def _verdicts(self, finding: Finding, old: Reading, new: Reading) -> dict[str, Verdict]:
+        comparison = self._comparison
+        if not comparison.findings.is_compared(finding):
+            reason = "read as one of its variants"
+            return dict.fromkeys(("price", "availability"), Corrected(reason))
+        verdicts = {
+            "price": comparison.judge.price(old, new),
+            "availability": comparison.judge.availability(old, new),
+        }
+        for name, verdict in verdicts.items():
+            if (finding, name) in comparison.held:
+                verdicts[name] = Unsure()
+            elif isinstance(verdict, Unsure):  # for the second time
+                verdicts[name] = Changed(old.fields[name])
+        return verdicts
+
+    def _absent(self, summary: ItemSummary, item: Item, history: History) -> Item:
+        absence = self._comparison.absences[summary]
+        at = _moment(self._comparison.missed_at(summary))
+        item.digest, item.is_stale = 0, True  # so that its next sighting is looked at
+        if absence in _COUNTED and item.missed_run_id != self._run_id:
+            item.misses, item.missed_run_id = item.misses + 1, self._run_id
+            item.missed_since = item.missed_since or at
+        elif absence is Absence.SOLD_OUT:
+            before = item.fields.get("availability")
+            item.fields["availability"] = "out_of_stock"
+            if before not in (None, "out_of_stock"):
+                history.changes.append(Change(item, "availability", before, "out_of_stock"))
+        elif absence in (Absence.REMOVED, Absence.SUPERSEDED):
+            item.removed_at = item.seen_at = at
+            item.is_stale, item.is_superseded = False, absence is Absence.SUPERSEDED
+            if not item.is_superseded:
+                history.changes.append(Change(item, "removed", old=item.fields.get("price")))
+        return item
+
+
+def _moment(unix_time: float) -> datetime:
+    return datetime.fromtimestamp(unix_time, UTC)

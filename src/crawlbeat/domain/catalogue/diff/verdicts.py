@@ -1,0 +1,241 @@
+"""Whether a price or stock state that differs has changed, or was only read another way."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from crawlbeat.domain.catalogue.diff.reading import Reading, testimony
+from crawlbeat.domain.catalogue.diff.relations import (
+    ONE,
+    Pair,
+    Relation,
+    find_relation,
+    is_tax_like,
+    scaled,
+)
+from crawlbeat.domain.catalogue.item import LISTING
+
+TEXT = "text"
+# Below this many items, what most of them do says nothing about the shop.
+FEW = 3
+# Prices in another currency are often set one by one, so nearly all must follow one rate.
+_CONVERTED = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Changed:
+    old: str  # as the new reading would have given it
+
+
+@dataclass(frozen=True, slots=True)
+class Corrected:
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unsure:
+    """It is a change if a second crawl reads it so too."""
+
+
+Verdict = Changed | Corrected | Unsure | None  # None: there is no difference
+
+
+class Switch(NamedTuple):
+    """How the reading of a field has changed."""
+
+    old_source: str
+    new_source: str
+    old_currency: str
+    new_currency: str
+    is_reread: bool  # by another version or recipe
+    is_retaxed: bool
+
+    @property
+    def reason(self) -> str:
+        if self.old_currency != self.new_currency:
+            return f"shown in {self.new_currency} instead of {self.old_currency}"
+        if self.is_retaxed:
+            return "shown on another tax basis"
+        if self.old_source != self.new_source:
+            return f"read from {self.new_source} instead of {self.old_source}"
+        return "read by another version or recipe"
+
+
+def switch_of(old: Reading, new: Reading, name: str) -> Switch | None:
+    """None if the field was read as before."""
+    is_reread = (old.evidence.reader, old.recipe) != (new.evidence.reader, new.recipe)
+    currencies = [each.fields.get("currency", "") for each in (old, new)]
+    if name != "price" or not all(currencies) or currencies[0] == currencies[1]:
+        currencies = ["", ""]
+    is_retaxed = name == "price" and not is_reread and _is_retaxed(old, new)
+    sources = old.sources.get(name, ""), new.sources[name]
+    if sources[0] == sources[1] and not (is_reread or is_retaxed or currencies[0]):
+        return None
+    return Switch(*sources, currencies[0], currencies[1], is_reread, is_retaxed)
+
+
+def _is_retaxed(old: Reading, new: Reading) -> bool:
+    if old.evidence.tax == new.evidence.tax:
+        return False
+    before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
+    is_up = new.evidence.tax == "gross" or old.evidence.tax == "net"
+    return (
+        bool(before)
+        and before != after
+        and (after > before) == is_up
+        and (is_tax_like(after / before))
+    )
+
+
+class Judge:
+    """First it is shown every item that differs, and then it judges each against the rest."""
+
+    def __init__(self, compared: int) -> None:
+        self._compared = compared  # how many known items the crawl saw
+        self._pairs: defaultdict[Switch, list[Pair]] = defaultdict(list)
+        self._read_both_ways: defaultdict[Switch, list[Pair]] = defaultdict(list)
+        self._stock: defaultdict[Switch, Counter[tuple[str, str]]] = defaultdict(Counter)
+
+    def observe(self, old: Reading, new: Reading) -> None:
+        if _have(old, new, "price") and (switch := switch_of(old, new, "price")):
+            price = Decimal(new.fields["price"])
+            self._pairs[switch].append((Decimal(old.fields["price"]), price))
+            now = testimony(new, "price").get(switch.old_source)
+            if now and switch.old_source != switch.new_source:
+                self._read_both_ways[switch].append((Decimal(now), price))
+        if _have(old, new, "availability") and (switch := switch_of(old, new, "availability")):
+            self._stock[switch][old.fields["availability"], new.fields["availability"]] += 1
+
+    def price(self, old: Reading, new: Reading) -> Verdict:
+        if not _have(old, new, "price"):
+            return None
+        before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
+        switch = switch_of(old, new, "price")
+        if switch and switch.new_currency:
+            return self._converted(old, new, switch)
+        if before == after:
+            return None
+        as_it_was = Changed(old.fields["price"])
+        if switch is None or (switch.is_retaxed and not self._is_tax_switch(old, new, switch)):
+            return as_it_was
+        if not (switch.is_reread or switch.is_retaxed) and _is_shown_both_times(old, new):
+            return as_it_was
+        if verdict := _by_a_common_witness(old, new, switch):
+            return verdict
+        if _is_sale(old, new) or _is_sale(new, old):
+            return as_it_was
+        if switch.is_retaxed or (switch.is_reread and was_misread(old, new)):
+            return self._related(old, new, switch) or Corrected(switch.reason)
+        if verdict := self._related(old, new, switch):
+            return verdict
+        if self._is_shop_wide(switch):
+            return Corrected(switch.reason)
+        return as_it_was if switch.old_source == switch.new_source else Unsure()
+
+    def availability(self, old: Reading, new: Reading) -> Verdict:
+        name = "availability"
+        if not _have(old, new, name) or old.fields[name] == new.fields[name]:
+            return None
+        as_it_was, switch = Changed(old.fields[name]), switch_of(old, new, name)
+        if switch is None:
+            return as_it_was
+        is_one_page = not (switch.old_source + switch.new_source).count(LISTING)
+        if is_one_page and not switch.is_reread:
+            return as_it_was
+        then, now = testimony(old, name), testimony(new, name)
+        if switch.old_source != switch.new_source:
+            for source in (switch.old_source, switch.new_source):
+                if source in then and source in now:
+                    return Corrected(switch.reason) if then[source] == now[source] else as_it_was
+        flips = self._stock[switch]
+        alike = flips[old.fields[name], new.fields[name]]
+        were_so = sum(count for (state, _), count in flips.items() if state == old.fields[name])
+        if alike >= FEW and alike * 2 > were_so:
+            return Corrected(switch.reason)
+        return as_it_was if is_one_page or switch.old_source == switch.new_source else Unsure()
+
+    @cached_property
+    def _relations(self) -> dict[Switch, Relation | None]:
+        return {
+            switch: find_relation(self._read_both_ways[switch], least=1) or find_relation(pairs)
+            for switch, pairs in self._pairs.items()
+        }
+
+    def _related(self, old: Reading, new: Reading, switch: Switch) -> Verdict:
+        before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
+        if (relation := self._relations.get(switch)) is None:
+            return None
+        if relation.explains(before, after) or (switch.is_reread and was_misread(old, new)):
+            return Corrected(switch.reason)
+        if relation.ratios[0] == ONE and switch.old_source != switch.new_source:
+            # Bulk JSON can lag behind a page, or lead it.
+            return Changed(old.fields["price"]) if self._read_both_ways[switch] else Unsure()
+        return Changed(f"{scaled(before, relation.ratios[0], after):f}")
+
+    def _converted(self, old: Reading, new: Reading, switch: Switch) -> Verdict:
+        after = Decimal(new.fields["price"])
+        if usual := old.evidence.usual_price.get(switch.new_currency):
+            return Corrected(switch.reason) if Decimal(usual) == after else Changed(usual)
+        relation = self._relations.get(switch)
+        if relation and relation.share >= _CONVERTED:
+            return self._related(old, new, switch)
+        return Corrected(switch.reason)
+
+    def _is_tax_switch(self, old: Reading, new: Reading, switch: Switch) -> bool:
+        """A shop changes its tax basis for all its goods, or says so."""
+        is_labelled = bool(old.evidence.tax and new.evidence.tax)
+        return is_labelled or len(self._pairs[switch]) * 2 > self._compared
+
+    def _is_shop_wide(self, switch: Switch) -> bool:
+        moved = sum(old != new for old, new in self._pairs[switch])
+        return moved >= FEW and moved * 2 > self._compared
+
+
+def was_misread(old: Reading, new: Reading) -> bool:
+    """Whether the page still shows the old price, as something other than the price."""
+    others = [*new.amounts, *testimony(new, "price").values()]
+    return Decimal(old.fields["price"]) in map(Decimal, others)
+
+
+def _have(old: Reading, new: Reading, name: str) -> bool:
+    return name in old.fields and name in new.fields
+
+
+def _is_shown_both_times(old: Reading, new: Reading) -> bool:
+    """The page itself is the truth, whichever source was named for it."""
+    if any(each.sources["price"].startswith(LISTING) for each in (old, new)):
+        return False
+    is_taxed = any(each.evidence.tax == "gross" for each in (old, new))
+    shown = [testimony(each, "price").get(TEXT) for each in (old, new)]
+    return all(shown) or (TEXT in (old.sources["price"], new.sources["price"]) and not is_taxed)
+
+
+def _is_sale(regular: Reading, reduced: Reading) -> bool:
+    if "list_price" in regular.fields or "list_price" not in reduced.fields:
+        return False
+    return Decimal(reduced.fields["list_price"]) == Decimal(regular.fields["price"])
+
+
+def _by_a_common_witness(old: Reading, new: Reading, switch: Switch) -> Verdict:
+    """A source that gave a price both times shows whether, and by how much, it moved."""
+    said, says = testimony(old, "price"), testimony(new, "price")
+    before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
+    for source in (switch.old_source, switch.new_source, *said):
+        # These two give whatever the reader, the recipe or the tax basis makes of a page.
+        is_fickle = source.removeprefix(LISTING) == TEXT or old.recipe != new.recipe
+        if source not in said or source not in says:
+            continue
+        if is_fickle and (switch.is_reread or switch.is_retaxed):
+            continue
+        then, now = Decimal(said[source]), Decimal(says[source])
+        if then == now:
+            return Corrected(switch.reason)
+        if switch.is_reread and switch.old_source == switch.new_source and was_misread(old, new):
+            return Corrected(switch.reason)
+        if not (then and now) or abs(before / then - after / now) < Decimal("0.002"):
+            return Changed(old.fields["price"])
+        was = scaled(then, after / now, after)
+        return Changed(f"{was:f}") if was != after else Corrected(switch.reason)
+    return None

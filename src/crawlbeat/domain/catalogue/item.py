@@ -1,0 +1,116 @@
+"""A catalogue, its items, and their history."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from crawlbeat.domain.catalogue.baseline import Baseline
+from crawlbeat.domain.catalogue.coverage import Coverage
+from crawlbeat.domain.crawling.addresses import split_options
+from crawlbeat.domain.crawling.pages import PRODUCT_PAGE, PageRequest
+from crawlbeat.domain.keys import key_of, new_uuid
+
+PRICE_FIELDS = ("price", "list_price", "currency")
+LISTING = "listing:"  # prefixes the source of a field that was read from a listing
+
+
+@dataclass(slots=True)
+class Catalogue:
+    seller_id: int
+    name: str
+    places: Baseline | None = None
+    coverage: Coverage | None = None  # of the newest compared crawl
+    # The shop once gave a changed page its old ETag or date, so its 304s mean nothing.
+    has_stuck_validators: bool = False
+    comparing_run_id: int | None = None
+    observed_at: datetime | None = None  # when the newest compared crawl began
+    item_count: int = 0
+    page_count: int = 0
+    # The counts of `coverage`, which lists of sellers add up.
+    read_count: int = 0
+    unread_count: int = 0
+    id: int = 0
+
+
+@dataclass(slots=True)
+class Home:
+    """Where to look for an item when a crawl does not come across it."""
+
+    recipe: int = 0  # the digest of the recipe that it was read with
+    url: str | None = None  # of its own page, if it has one
+    page: str = ""
+    method: str = "GET"
+    body: str | None = None
+    carry: dict[str, object] = field(default_factory=dict)
+    listing: str | None = None  # the name of the listing that it was read from
+    is_bulk: bool = False
+
+
+@dataclass(slots=True)
+class Evidence:
+    """How an item's values were read, so that the next reading is compared like with like."""
+
+    reader: int = 1  # the reader's version
+    language: str | None = None
+    tax: str | None = None
+    witnesses: dict[str, dict[str, str]] = field(default_factory=dict)
+    # While the shop shows another currency: the last price in the usual one, by its code.
+    usual_price: dict[str, str] = field(default_factory=dict)
+    # The fields whose new value waits for a second crawl, and the run that first saw it.
+    held: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Item:
+    catalogue_id: int
+    seller_id: int
+    user_id: int
+    fields: dict[str, str]
+    first_seen_at: datetime
+    seen_at: datetime
+    sources: dict[str, str] = field(default_factory=dict)
+    shop_id: str | None = None
+    evidence: Evidence = field(default_factory=Evidence)
+    digest: int = 0  # of the sightings that it was last made from
+    home: Home = field(default_factory=Home)
+    listed: bool = False  # read from a listing or bulk JSON alone
+    # The healthy crawls in a row that found it missing, the last of them, and the first one's time.
+    misses: int = 0
+    missed_run_id: int | None = None
+    missed_since: datetime | None = None
+    is_stale: bool = False
+    # It was first seen where nothing could show whether it is new. A later crawl may show it.
+    may_be_new: bool = False
+    removed_at: datetime | None = None
+    # It left the catalogue, but not the shop: it was a duplicate, or other items stand for it.
+    is_superseded: bool = False
+    uuid: str = field(default_factory=new_uuid)
+    key: int = field(default_factory=lambda: key_of(new_uuid()))  # only orders a catalogue
+    id: int = 0
+
+    def own_page(self) -> PageRequest | None:
+        home = self.home
+        if home.is_bulk:  # a platform may go on serving the record of what it no longer sells
+            return PageRequest(split_options(self.fields["url"])[0], PRODUCT_PAGE)
+        if home.url is None:
+            return None
+        return PageRequest(home.url, home.page, 0, home.method, home.body, home.carry)
+
+
+@dataclass(slots=True)
+class Change:
+    item: Item
+    kind: str
+    old: str | None = None
+    new: str | None = None
+    field: str | None = None
+
+
+@dataclass(slots=True)
+class Correction:
+    """A value that differs only because it was read another way. It raises no alert."""
+
+    item: Item
+    field: str
+    old: str | None
+    new: str | None
+    reason: str

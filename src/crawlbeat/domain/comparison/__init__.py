@@ -1,1 +1,0 @@
-"""Comparing what a crawl saw with a catalogue, without a false change."""

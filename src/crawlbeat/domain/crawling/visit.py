@@ -1,0 +1,72 @@
+"""What became of a request for a page, as it is stored with its task and between crawls."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, Product
+from crawlbeat.domain.stored import from_stored
+
+# Raise it when pages come to be read differently. No 304 then confirms an old reading, and what
+# differs only because of the reader is a correction.
+READER_VERSION = 2
+
+
+class Outcome(StrEnum):
+    READ = "read"
+    GONE = "gone"  # 404 or 410
+    MOVED = "moved"  # redirected for good, and read there
+    UNREAD = "unread"  # answered, but says nothing about what lived there
+    DISALLOWED = "disallowed"
+    FAILED = "failed"
+
+
+@dataclass(slots=True)
+class Visit:
+    """The result of a page's task."""
+
+    outcome: str
+    at: float  # Unix time, by the database's clock
+    url: str | None = None  # where it redirects to
+    products: list[Product] = field(default_factory=list)
+    listing: Listing | None = None
+    needs_browser: bool = False
+    is_blank: bool = False  # neither products nor links
+    # The page keys of its links. A product's page leaves out those that the crawl had already.
+    links: list[int] = field(default_factory=list)
+    next_pages: list[int] = field(default_factory=list)  # of its listing
+    unread_reason: str | None = None
+    language: str | None = None
+    other_markets: dict[str, str] = field(default_factory=dict)
+    reader: int = READER_VERSION
+
+
+@dataclass(slots=True)
+class CachedPage:
+    """A page's last reading, which a 304 confirms."""
+
+    key: int
+    catalogue_id: int
+    version: int  # of everything but the page that the reading depends on
+    etag: str | None
+    last_modified: str | None
+    reading: PageReading
+    fetched_at: datetime | None = None  # set when it is stored
+
+
+def visit_from(stored: dict[str, Any]) -> Visit:
+    return from_stored(Visit, {"reader": 1} | _with_parts(stored))
+
+
+def reading_from(stored: dict[str, Any]) -> PageReading:
+    follow = [from_stored(Follow, each) for each in stored.get("follow", ())]
+    return from_stored(PageReading, _with_parts(stored) | {"follow": follow})
+
+
+def _with_parts(stored: dict[str, Any]) -> dict[str, Any]:
+    listing = stored.get("listing")
+    return stored | {
+        "products": [from_stored(Product, each) for each in stored.get("products", ())],
+        "listing": listing and from_stored(Listing, listing),
+    }
