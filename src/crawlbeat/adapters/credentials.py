@@ -1,5 +1,6 @@
 """Argon2 passwords and signed tokens."""
 
+import base64
 import hmac
 from collections.abc import Mapping
 from threading import BoundedSemaphore
@@ -16,7 +17,10 @@ _HASHING = BoundedSemaphore(2)
 class JwtSigner:
     def __init__(self, secret: str) -> None:
         # A key of its own, since the secret also protects stored secrets.
-        self._key = hmac.digest(secret.encode(), b"crawlbeat tokens", "sha256")
+        key = hmac.digest(secret.encode(), b"crawlbeat tokens", "sha256")
+        # PyJWT 2.16 deprecates bare keys, and a JWK is the one form that every version takes.
+        encoded = base64.urlsafe_b64encode(key).rstrip(b"=").decode()
+        self._key = jwt.PyJWK({"kty": "oct", "k": encoded, "alg": _ALGORITHM})
 
     def sign(self, claims: Mapping[str, Any]) -> str:
         return jwt.encode(dict(claims), self._key, _ALGORITHM)
