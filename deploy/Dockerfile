@@ -2,9 +2,10 @@
 FROM python:3.11-slim AS build
 ARG EXTRAS=postgresql,mysql,celery,sqs
 WORKDIR /src
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY src src
-RUN python -m venv /opt/crawlbeat && /opt/crawlbeat/bin/pip install --no-cache-dir ".[${EXTRAS}]"
+RUN python -m venv /opt/crawlbeat \
+    && /opt/crawlbeat/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/crawlbeat crawlbeat

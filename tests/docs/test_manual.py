@@ -64,3 +64,11 @@ def test_every_setting_is_documented():
         r"^\| `CRAWLBEAT_(\w+)`", (ROOT / "docs/configuration.md").read_text(), re.M
     )
     assert {name.lower() for name in documented} == set(Settings.model_fields)
+
+
+def test_ci_runs_the_readmes_first_commands_as_written():
+    block = re.search(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    scripts = (ROOT / ".ci/run").read_text() + (ROOT / ".ci/demo").read_text()
+    for line in block.splitlines():
+        command = line.partition("#")[0].strip()
+        assert re.search(rf"^[^#\n]*{re.escape(command)}( >.*)?$", scripts, re.M), command
