@@ -17,7 +17,7 @@ CHANGES = [
     (26, "price", "15.60", "12.00"),
     (31, "removed", "58.50", None),
     (38, "availability", "out_of_stock", "in_stock"),
-    (53, "price", "95.00", "99.00"),
+    (52, "price", "92.00", "93.50"),
     (60, "new", None, "14.25"),
 ]
 
@@ -111,11 +111,12 @@ def shown_to_a_visitor(shop):
     shown, waiting = {}, [link for page in listings for link in links_in(page, "h3 a")]
     while waiting:
         page = visit(link := waiting.pop())
+        price = page.css_first(".product_main .price_color").text()
         if id_in(link) == PARENT:
+            assert price == "£95.00"
             waiting += links_in(page, ".product_main h2 ~ a")
             continue
         facts = {row.css_first("th").text(): row.css_first("td").text() for row in page.css("tr")}
-        price = page.css_first(".product_main .price_color").text()
         shown[id_in(link)] = (
             page.css_first("h1").text(),
             Decimal(price[1:].replace(",", "")),

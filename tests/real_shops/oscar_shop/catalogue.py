@@ -101,7 +101,7 @@ def _before():
 _EDITS = {
     2: {"price": "44.50"},
     26: {"price": "12.00"},
-    53: {"price": "99.00"},
+    52: {"price": "93.50"},  # not the variant whose price the parent's page shows
     17: {"stock": 0},
     38: {"stock": 6},
     31: {"is_public": False},
