@@ -17,6 +17,7 @@ class WebRequest:
     timeout: float = 30.0
     max_bytes: int = MAX_BODY_BYTES
     render: bool = False
+    cookies: str = field(default="", repr=False)  # set earlier in this chain of redirects
 
 
 @dataclass(slots=True)
@@ -30,6 +31,7 @@ class WebResponse:
     location: str | None = None  # the absolute target of a redirect that was not followed
     redirected: bool = False
     permanently: bool = False  # every redirect on the way was 301 or 308
+    set_cookies: tuple[str, ...] = field(default=(), repr=False)  # of a redirect, for its next hop
 
 
 @dataclass(frozen=True, slots=True)

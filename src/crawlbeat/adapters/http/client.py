@@ -3,7 +3,7 @@
 import asyncio
 import re
 import socket
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from importlib.metadata import version
 from urllib.parse import quote
@@ -73,7 +73,7 @@ class HttpClient:
                 async with self._session(guarded=not (allowed or self.proxy)).request(
                     request.method,
                     url,
-                    headers=_sendable(request.headers),
+                    headers=_sendable(request),
                     data=request.body,
                     allow_redirects=False,
                 ) as response:
@@ -97,7 +97,7 @@ class HttpClient:
         request = replace(request, url=url, method=request.method.upper())
         trail = Trail()
         while (response := await self.send(request)).location:
-            hop = trail.follow(request, response.status, response.location)
+            hop = trail.follow(request, response.status, response.location, response.set_cookies)
             if hop.method != request.method and not (see_other and response.status == 303):
                 raise unfollowed(request, response.status, response.location)
             request = hop
@@ -140,8 +140,12 @@ async def _outside(deadline: asyncio.Timeout, wait: Callable[[], Awaitable[None]
     deadline.reschedule(clock() + left)
 
 
-def _sendable(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in headers.items() if name.lower() not in _OWN_HEADERS}
+def _sendable(request: WebRequest) -> dict[str, str]:
+    headers = {k: value for k, value in request.headers.items() if k.lower() not in _OWN_HEADERS}
+    if request.cookies:
+        name = next((name for name in headers if name.lower() == "cookie"), "Cookie")
+        headers[name] = "; ".join(filter(None, (headers.get(name), request.cookies)))
+    return headers
 
 
 async def _read(request: WebRequest, response: aiohttp.ClientResponse, cut: bool) -> WebResponse:
@@ -150,7 +154,8 @@ async def _read(request: WebRequest, response: aiohttp.ClientResponse, cut: bool
         raise faults.status_failure(status, faults.retry_after(response))
     if status in REDIRECT_STATUSES and (target := headers.get("Location")):
         target = _RAW_BYTES.sub(lambda raw: quote(raw[0], errors="surrogateescape"), target)
-        return WebResponse(request.url, status, location=absolute(target, request.url))
+        location, cookies = absolute(target, request.url), tuple(headers.getall("Set-Cookie", ()))
+        return WebResponse(request.url, status, location=location, set_cookies=cookies)
     body = await read_body(response, request.max_bytes)
     if len(body) > request.max_bytes and not cut:
         raise too_large(request.max_bytes)

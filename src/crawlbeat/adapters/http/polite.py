@@ -84,7 +84,10 @@ class PoliteFetcher:
             response = await self._send(gate, request, limits, begun=begun)
             if response.location is None or host_of(response.location) != host:
                 return trail.end(response)
-            request, begun = trail.follow(request, response.status, response.location), True
+            request = trail.follow(
+                request, response.status, response.location, response.set_cookies
+            )
+            begun = True
 
     async def _send(
         self, gate: Gate, request: WebRequest, limits: HostLimits, *, begun: bool, cut: bool = False
@@ -133,7 +136,9 @@ class PoliteFetcher:
                 response = await self._send(hop_gate, request, limits, begun=True, cut=True)
                 if response.location is None:
                     return trail.end(response)
-                request = trail.follow(request, response.status, response.location)
+                request = trail.follow(
+                    request, response.status, response.location, response.set_cookies
+                )
         except EndlessRedirects:
             return WebResponse(url, 404)  # RFC 9309, 2.3.1.2: as if there were no file
         except (TaskFailure, HostPaused) as failure:
@@ -153,7 +158,9 @@ class PoliteFetcher:
                 response = await self._client.send(request)
             if response.location is None:
                 return trail.end(response)
-            request = trail.follow(request, response.status, response.location)
+            request = trail.follow(
+                request, response.status, response.location, response.set_cookies
+            )
 
     def _gate(self, host: str) -> Gate:
         if host not in self._gates:

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from crawlbeat.adapters.http.cookies import ChainCookies
 from crawlbeat.domain.failures import EndlessRedirects, ErrorClass, TaskFailure
 from crawlbeat.domain.urls import host_of
 from crawlbeat.domain.web import WebRequest, WebResponse
 
 MAX_REDIRECTS = 10
+MAX_VISITS = 3  # to one address, each with other cookies
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 _CONDITIONS = ("if-none-match", "if-modified-since")
@@ -15,15 +17,19 @@ _CONDITIONS = ("if-none-match", "if-modified-since")
 class Trail:
     """The redirects that one request has followed so far."""
 
-    __slots__ = ("_permanent", "_visited")
+    __slots__ = ("_cookies", "_is_back", "_permanent", "_visited")
 
     def __init__(self) -> None:
-        self._visited: list[tuple[str, str]] = []
+        self._visited: list[WebRequest] = []
+        self._cookies: ChainCookies | None = None
         self._permanent = True
+        self._is_back = False
 
-    def follow(self, request: WebRequest, status: int, location: str) -> WebRequest:
+    def follow(
+        self, request: WebRequest, status: int, location: str, set_cookies: tuple[str, ...] = ()
+    ) -> WebRequest:
         """The next request. Headers and bodies may hold secrets, so they stay at their origin."""
-        self._visited.append((request.method, request.url))
+        self._visited.append(request)
         self._permanent &= status in (301, 308)
         hop = replace(unconditional(request), url=location)
         if (status == 303 and hop.method != "HEAD") or (status < 303 and hop.method == "POST"):
@@ -32,14 +38,22 @@ class Trail:
             if hop.body or hop.method not in ("GET", "HEAD"):
                 raise unfollowed(request, status, location)
             hop.headers = {}
-        if (hop.method, hop.url) in self._visited:
+        self._cookies = self._cookies or ChainCookies()
+        self._cookies.take(request.url, set_cookies)
+        hop.cookies = self._cookies.header_for(location)
+        earlier = [
+            each for each in self._visited if (each.method, each.url) == (hop.method, hop.url)
+        ]
+        self._is_back = bool(earlier) and earlier[0] is self._visited[0]
+        if len(earlier) >= MAX_VISITS or any(each.cookies == hop.cookies for each in earlier):
             raise EndlessRedirects(ErrorClass.VALIDATION, "the redirects form a loop")
         if len(self._visited) > MAX_REDIRECTS:
             raise EndlessRedirects(ErrorClass.VALIDATION, f"more than {MAX_REDIRECTS} redirects")
         return hop
 
     def end(self, response: WebResponse) -> WebResponse:
-        if self._visited:
+        response.set_cookies = ()
+        if self._visited and not self._is_back:
             response.redirected = True
             response.permanently = self._permanent
         return response
