@@ -15,6 +15,8 @@ _TRACKING = re.compile(
     r"(utm_\w+|gclid|fbclid|msclkid|srsltid|mc_[ce]id|_ga|phpsessid|jsessionid)(=|$)", re.I
 )
 _ESCAPE = re.compile(r"%[0-9a-f]{2}", re.I)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_CHARACTER_REFERENCE = re.compile(rb"&#(\d+);")
 _KEEP_AS_LINKED = "%/:?&=@!$'()*+,;[]~|"
 
 
@@ -31,14 +33,17 @@ def typed_url(text: str, field: str = "url") -> str:
     return url
 
 
-def absolute(link: str, base: str = "") -> str | None:
-    """The link as it is fetched: absolute, ASCII, without a fragment. None if it is no web URL."""
+def absolute(link: str, base: str = "", encoding: str = "utf-8") -> str | None:
+    """The link as it is fetched: absolute, ASCII, without a fragment. None if it is no web URL.
+
+    As in a browser, the path is UTF-8 and the query is in `encoding`, that of the linking page.
+    """
     try:
         parts = urlsplit(urljoin(base, link.strip()))
         host = (parts.hostname or "").encode("idna").decode()
         port = parts.port
         path = quote(parts.path or "/", safe=_KEEP_AS_LINKED)
-        query = quote(parts.query, safe=_KEEP_AS_LINKED)
+        query = quote(_encoded(parts.query, encoding), safe=_KEEP_AS_LINKED)
     except ValueError:
         return None
     if parts.scheme not in _DEFAULT_PORTS or not _HOSTNAME.fullmatch(host):
@@ -50,6 +55,21 @@ def absolute(link: str, base: str = "") -> str | None:
         netloc = f"{quote(parts.netloc.rpartition('@')[0], safe='%:')}@{netloc}"
     url = urlunsplit((parts.scheme, netloc, path, query, ""))
     return url if len(url) <= MAX_URL_BYTES else None
+
+
+def _encoded(query: str, encoding: str) -> str:
+    if query.isascii() or encoding.startswith("utf"):  # a UTF-16 page links in UTF-8 too
+        return query
+
+    def escape(text: re.Match[str]) -> str:
+        data = text[0].encode(encoding, "xmlcharrefreplace")
+        parts = _CHARACTER_REFERENCE.split(data)  # text and the numbers of references, in turn
+        return "".join(
+            f"%26%23{part.decode()}%3B" if index % 2 else quote(part, safe="")
+            for index, part in enumerate(parts)
+        )
+
+    return _NOT_ASCII.sub(escape, query)
 
 
 def host_of(url: str) -> str:

@@ -10,6 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.urls import absolute, host_of, same_site
+from crawlbeat.extraction.canonical_links import is_wider
 from crawlbeat.extraction.html_limits import refuse_costly_html
 
 MAX_JSON_DEPTH = 100
@@ -24,17 +25,22 @@ JSON_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 class Document:
     """A parsed page. Readers share the tree, so none may change it."""
 
-    def __init__(self, url: str, text: str) -> None:
+    def __init__(self, url: str, text: str, encoding: str = "utf-8") -> None:
         refuse_costly_html(text)
         self.url = url
         self.text = text
+        self.encoding = encoding
         # With events on, a long <select> takes quadratic time.
         self.tree = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
     def base_url(self) -> str:
         base = self.tree.css_first("base[href]")
-        return (base and absolute(base.attrs.sget("href"), self.url)) or self.url
+        return (base and absolute(base.attrs.sget("href"), self.url, self.encoding)) or self.url
+
+    def absolute(self, link: str) -> str | None:
+        """One of the page's links, as a browser would ask for it."""
+        return absolute(link, self.base_url, self.encoding)
 
     @cached_property
     def language(self) -> str | None:
@@ -48,15 +54,17 @@ class Document:
 
     @cached_property
     def canonical_url(self) -> str:
-        """The address the page gives itself, unless that is another site's or the home page's."""
+        """The address the page gives itself, unless that is another site's or a wider page's."""
         link = self.tree.css_first('link[rel~="canonical" i][href]')
         href = link.attrs.sget("href").strip() if link else ""
         if not href or href == self.url:
             return self.url
-        url = absolute(href, self.base_url)
+        url = self.absolute(href)
         if url is None or not same_site(host_of(url), host_of(self.url)):
             return self.url
-        return self.url if is_site_root(url) and not is_site_root(self.url) else url
+        if is_site_root(url) and not is_site_root(self.url):
+            return self.url
+        return self.url if is_wider(url, self.url, self.tree) else url
 
 
 def is_site_root(url: str) -> bool:
@@ -64,7 +72,8 @@ def is_site_root(url: str) -> bool:
 
 
 def parse_html(body: bytes, content_type: str, url: str) -> Document:
-    return Document(url, html_to_unicode(content_type, body)[1])
+    encoding, text = html_to_unicode(content_type, body)
+    return Document(url, text, encoding)
 
 
 def parse_json(body: bytes | str) -> Any:

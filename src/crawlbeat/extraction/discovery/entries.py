@@ -32,7 +32,7 @@ _SUGGESTION_HEADING = re.compile(
 )
 _HEADINGS = ("h1", "h2", "h3", "h4")
 _CARD_NAME = re.compile(r"product|(?<![a-z])(item|goods|offer|listing)(?![a-z])", re.I)
-_PRICE = re.compile(r"[$€£¥₩₹]\s?\d|\d\s?([$€£원円₽]|zł|kr|[A-Z]{3}\b)|\d[.,]\d\d\b")
+PRICE = re.compile(r"[$€£¥₩₹]\s?\d|\d\s?([$€£원円₽]|zł|kr|[A-Z]{3}\b)|\d[.,]\d\d\b")
 _OTHER_LISTING = re.compile(
     r"/(sellers?|vendors?|merchants?|shops?|stores?|usr|users?|brands?|categor(y|ies)|collections?"
     r"|c|tags?)(/[^/]+)?/?$",
@@ -54,7 +54,7 @@ class Layout:
     def __init__(self, tree: LexborHTMLParser) -> None:
         title = tree.css_first("h1")
         # Whatever its class says, an element round the page's title is no sidebar.
-        self._spine = {node.mem_id for node in _upwards(title)}
+        self._spine = {node.mem_id for node in upwards(title)}
         self._aside = {node.mem_id: True for node in _under_suggestion_headings(tree)}
 
     def is_content(self, anchor: LexborNode) -> bool:
@@ -62,7 +62,7 @@ class Layout:
 
     def _sets_aside(self, node: LexborNode) -> bool:
         if node.tag in ("header", "footer"):  # a card may have a header of its own
-            above = list(_upwards(node.parent, _CARD_HEIGHT))
+            above = list(upwards(node.parent, _CARD_HEIGHT))
             return not any(each.tag in ("article", "li") or _is_card(each) for each in above)
         if node.tag == "main" or node.mem_id in self._spine:
             return False
@@ -106,7 +106,7 @@ def grid_links(content: list[Anchor], here: Link, landmarks: list[LexborNode | N
 
     Stricter than `product_links`: a link that stands on every page would pass for a reshuffle.
     """
-    boxed = {node.mem_id: False for landmark in landmarks for node in _upwards(landmark)}
+    boxed = {node.mem_id: False for landmark in landmarks for node in upwards(landmark)}
     content = [anchor for anchor in content if not _is_within(anchor[0], boxed, _is_box)]
     urls = set(product_links(content, here))
     urls = set(filter(traps.names_product, urls)) or urls
@@ -127,7 +127,7 @@ def _is_within(
 ) -> bool:
     """Whether it or an element round it passes the test. Each element is judged once."""
     unjudged, within = [], False
-    for node in _upwards(anchor):
+    for node in upwards(anchor):
         if node.mem_id in judged:
             within = judged[node.mem_id]
             break
@@ -141,7 +141,7 @@ def _cards(links: list[Anchor]) -> dict[str, list[LexborNode]]:
     """For each URL, the elements round its links that lead nowhere else."""
     parts: dict[int, tuple[LexborNode, str | None]] = {}
     for anchor, link in links:
-        for node in _upwards(anchor, _CARD_HEIGHT):
+        for node in upwards(anchor, _CARD_HEIGHT):
             _, url = parts.get(node.mem_id, (node, link.url))
             parts[node.mem_id] = (node, url if url == link.url else None)
     cards: dict[str, list[LexborNode]] = {link.url: [] for _, link in links}
@@ -152,7 +152,7 @@ def _cards(links: list[Anchor]) -> dict[str, list[LexborNode]]:
 
 
 def _place(anchor: LexborNode) -> tuple[str | None, ...]:
-    return tuple(node.tag for node in _upwards(anchor, 2 * _CARD_HEIGHT))
+    return tuple(node.tag for node in upwards(anchor, 2 * _CARD_HEIGHT))
 
 
 def _is_card(node: LexborNode) -> bool:
@@ -160,10 +160,10 @@ def _is_card(node: LexborNode) -> bool:
 
 
 def _is_priced(node: LexborNode) -> bool:
-    return _PRICE.search(node.text(separator=" ")) is not None
+    return PRICE.search(node.text(separator=" ")) is not None
 
 
-def _upwards(node: LexborNode | None, most: int = 10_000) -> Iterator[LexborNode]:
+def upwards(node: LexborNode | None, most: int = 10_000) -> Iterator[LexborNode]:
     """The element and those round it, up to but without the body."""
     while most and node is not None and node.tag not in ("body", "html"):
         yield node
@@ -176,7 +176,7 @@ def _under_suggestion_headings(tree: LexborHTMLParser) -> Iterator[LexborNode]:
     headings = filter(_introduces_suggestions, tree.css("h2, h3, h4"))
     for heading in islice(headings, _MAX_SUGGESTION_BLOCKS):
         start, text = heading, heading.text(strip=True)
-        for wrapper in _upwards(heading.parent, 2):  # a title bar, perhaps with "See all"
+        for wrapper in upwards(heading.parent, 2):  # a title bar, perhaps with "See all"
             if len(wrapper.text(strip=True)) <= len(text) + 12 and not wrapper.css_first("img"):
                 start = wrapper
         ends = _HEADINGS[: _HEADINGS.index(heading.tag or "") + 1]
@@ -195,5 +195,5 @@ def _introduces_suggestions(heading: LexborNode) -> bool:
     return (
         _SUGGESTION_HEADING.match(heading.text(separator=" ", strip=True)) is not None
         and heading.css_first("a") is None
-        and not any(node.tag in ("a", "li") for node in _upwards(heading, _CARD_HEIGHT))
+        and not any(node.tag in ("a", "li") for node in upwards(heading, _CARD_HEIGHT))
     )

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import Any
 
-from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, Product
+from crawlbeat.domain.crawling.pages import HINT, Follow, Listing, PageReading, Product
 from crawlbeat.domain.urls import absolute
 from crawlbeat.extraction.discovery import traps
 from crawlbeat.extraction.discovery.entries import Anchor, Layout, grid_links, product_links
@@ -15,7 +15,10 @@ from crawlbeat.extraction.discovery.links import (
     describe,
     on_site,
     origin_of,
+    without_keys,
 )
+from crawlbeat.extraction.discovery.market import Market
+from crawlbeat.extraction.discovery.market_signs import MarketSigns
 from crawlbeat.extraction.discovery.pagination import (
     Trail,
     first_page,
@@ -24,6 +27,7 @@ from crawlbeat.extraction.discovery.pagination import (
     pager_links,
     turn_pages,
 )
+from crawlbeat.extraction.discovery.visit_parameters import per_visit_keys
 from crawlbeat.extraction.document import Document
 from crawlbeat.extraction.reading import needs_browser, read_products
 
@@ -31,20 +35,53 @@ _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.I)
 
 
 class HtmlPage:
-    def __init__(self, document: Document, url: str, is_front: bool) -> None:
-        """`is_front` marks a home page, whose products are on show and not at home."""
+    def __init__(self, document: Document, url: str, is_front: bool, market: Market | None) -> None:
+        """`is_front` marks a home page, whose products are on show and not at home.
+
+        Without a `market`, the crawl starts here, and keeps to the one that this page is in.
+        """
         self.document = document
         self._origin = origin_of(url)
-        self._here = describe(url)
-        self._resolver = Resolver(url, document.base_url)
+        self._address = describe(url)
+        self._is_front = is_front
+        self._given_market = market
+        self._signs = MarketSigns(document, self._address)
+        self._resolver = Resolver(url, document.base_url, document.encoding)
         self._cut_short: str | None = None
-        products = read_products(document)
+        self.foreign = self._signs.foreign_to(market) if market else {}
+        products = [] if self.foreign else read_products(document)
         self.own = [] if is_front else [product for product in products if not product.listed]
         self.listed = [] if self.own else products
+
+    @cached_property
+    def market(self) -> Market:
+        if self._given_market:
+            return self._given_market
+        if self.choice:
+            return self._signs.market_at(self.choice, self._as_linked)
+        return self._signs.market(self._as_linked, self._is_front)
+
+    @cached_property
+    def choice(self) -> Link | None:
+        """The market to go on to, if this is a front page that only offers a choice of them."""
+        return self._signs.choice(self._as_linked) if self._is_front and not self.listed else None
+
+    def as_foreign(self, kind: Kind, carry: dict[str, Any]) -> PageReading:
+        """A page of another market gives only its own address in the crawl's."""
+        twin = self._signs.twin_in(self.market)
+        reading = PageReading(other_markets=self.foreign)
+        if twin and not twin.is_home:
+            scope = {key: value for key, value in carry.items() if key != HINT}
+            reading.follow = [
+                Follow(self.market.kind(kind), [self.market.adopt(twin).url], carry=scope)
+            ]
+        return reading
 
     def described(self, reading: PageReading) -> PageReading:
         """Adds what the page says of itself."""
         reading.language = self.document.language
+        if self._given_market is None:
+            reading.other_markets = self._signs.others(self._as_linked, self.market)
         return reading
 
     def concluded(self, reading: PageReading) -> PageReading:
@@ -69,7 +106,7 @@ class HtmlPage:
         urls += [self._send_home(product, Kind.PAGE) for product in self.listed]
         if not self.own:
             self._paginate(reading, self._pager, Kind.PAGE, carry)
-        return self._finish(reading, [Follow(Kind.PAGE, _distinct(urls))])
+        return self._finish(reading, [Follow(self.market.kind(Kind.PAGE), _distinct(urls))])
 
     def as_listing(self, carry: dict[str, Any]) -> PageReading:
         """The products that it lists, its other pages, and what lies in `carry`'s folder."""
@@ -105,8 +142,12 @@ class HtmlPage:
         return self._finish(
             reading,
             [
-                Follow(Kind.SECTION, [url for url in urls if is_inside(url)], carry=scope),
-                Follow(Kind.ITEM, [url for url in urls if not is_inside(url)]),
+                Follow(
+                    self.market.kind(Kind.SECTION),
+                    [url for url in urls if is_inside(url)],
+                    carry=scope,
+                ),
+                Follow(self.market.kind(Kind.ITEM), [url for url in urls if not is_inside(url)]),
             ],
         )
 
@@ -119,9 +160,39 @@ class HtmlPage:
         return pager_links(self._anchors, self._here)
 
     @cached_property
-    def _anchors(self) -> list[Anchor]:
+    def _as_linked(self) -> list[Anchor]:
         anchors, self._cut_short = self._resolver.anchors(self.document.tree)
         return anchors
+
+    @cached_property
+    def _anchors(self) -> list[Anchor]:
+        """The links that stay in the market, at the addresses that the crawl asks for."""
+        market, anchors = self.market, self._as_linked
+        switches = self._signs.switches(market, self._resolver)
+        if market.has_siblings or switches:
+            anchors = [
+                (node, link)
+                for node, link in anchors
+                if not market.foreign_prefix(link) and link.url not in switches
+            ]
+        return [
+            (node, self._settled(link) if market.pinned or "?" in link.url else link)
+            for node, link in anchors
+        ]
+
+    @cached_property
+    def _here(self) -> Link:
+        return self._settled(self._address)
+
+    @cached_property
+    def _per_visit(self) -> set[str]:
+        links = [link for _, link in self._as_linked]
+        return per_visit_keys(links, self._address, self.document.canonical_url, bool(self.own))
+
+    def _settled(self, link: Link) -> Link:
+        if link.unknown and self._per_visit:
+            link = describe(without_keys(link.as_linked, self._per_visit))
+        return self.market.adopt(link)
 
     @cached_property
     def _content(self) -> list[Anchor]:
@@ -146,7 +217,7 @@ class HtmlPage:
             is_copy = trail.cards == before.cards or may_repeat_first_page(pager, here)
             reading.listing = Listing(name, entries, is_last=not is_paged, may_be_copy=is_copy)
         pager = [link for link in pager if link.url != here.url and not link.is_home]
-        reading.follow += turn_pages(pager, here, trail, kind, carry)
+        reading.follow += turn_pages(pager, here, trail, self.market.kind(kind), carry)
 
     def _grid(self) -> list[str]:
         paged = {link.url for link in self._pager}
@@ -175,13 +246,15 @@ class HtmlPage:
         """The page of this site that the product names as its own, unless it is this one."""
         url = product.fields.get("url")
         link = self._resolver.link(url) if url != self._here.url else None
+        link = link and self._settled(link)
         if link is None or link.is_home or traps.subject(link.url) == traps.subject(self._here.url):
             return None
         return link.url
 
     def _send_home(self, product: Product, kind: Kind) -> str:
         home = self._home(product)
-        product.listed, product.home_url, product.home_page = True, home, kind if home else None
+        product.listed, product.home_url = True, home
+        product.home_page = self.market.kind(kind) if home else None
         if home is None and not product.fields.keys() & {"sku", "variant"}:
             # Keyed by this page alone, next week's featured product would pass for a change.
             product.fields["variant"] = product.fields.get("name", "1")

@@ -1,6 +1,7 @@
 """The kinds of page in an automatic crawl. They are stored with known pages, so they are fixed.
 
 A kind may be followed by a colon and a detail that its reader needs, as in `shopify:EUR`.
+The detail of `page`, `section` and `item` is the crawl's `Market`.
 """
 
 from enum import StrEnum

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlbeat.domain.urls import absolute, canonical, host_of, same_site
-from crawlbeat.extraction.discovery import traps
+from crawlbeat.extraction.discovery import locales, traps
 
 MAX_LINKS = 50_000
 ANCHORS = "a[href]:not([download]), area[href], link[rel~=next][href]"
 
 _LONGEST_CACHED = 400  # characters; with the cache's size, this bounds its memory
+# As a whole href, one of these is a value for a currency switcher's script.
+_CURRENCY_CODES = frozenset(locales.CURRENCY.upper().split("|"))
 _HOME = re.compile(r"/((index|default)\.(html?|php|aspx?))?", re.I)
 _PAGE_NUMBER = re.compile(
     r"(?<=[?&])(?:page|paged|pg|p|page[-_]?(?:no|num|number|index)|current_?page|product-page"
@@ -28,6 +30,9 @@ class Link(NamedTuple):
     series: str  # the same for all numbered pages of one listing
     number: int | None  # its page number or offset
     is_home: bool
+    prefix: str  # the start of its path, if that has the shape of a market's
+    market_pairs: tuple[str, ...]  # its parameters that choose a language or a currency
+    unknown: tuple[tuple[str, str], ...]  # its parameters of unknown meaning
 
 
 def origin_of(url: str) -> str:
@@ -39,7 +44,22 @@ def path_of(url: str) -> str:
 
 
 def is_home(url: str) -> bool:
-    return _HOME.fullmatch(canonical(url), url.index("/", 8)) is not None
+    """Whether it is the site's front page, in whichever language or currency."""
+    path, _, query = canonical(url).partition("?")
+    return _HOME.fullmatch(path, url.index("/", 8)) is not None and (
+        not query or len(_market_pairs(url)) > query.count("&")
+    )
+
+
+def without_keys(url: str, keys: set[str]) -> str:
+    path, _, query = url.partition("?")
+    kept = [pair for pair in query.split("&") if pair and pair.partition("=")[0] not in keys]
+    return f"{path}?{'&'.join(kept)}" if kept else path
+
+
+def _market_pairs(url: str) -> tuple[str, ...]:
+    pairs = url.partition("?")[2].split("&")
+    return tuple(pair for pair in pairs if locales.MARKET_KEY.fullmatch(pair.partition("=")[0]))
 
 
 def on_site(url: str | None, origin: str) -> str | None:
@@ -64,11 +84,15 @@ def describe(url: str) -> Link:
     series, number = split_page_number(url)
     path, mark, query = canonical(series).partition("?")
     path = re.sub(r"(/index)?\.html?$|/$", "", path)
-    return Link(url, as_linked, f"{path}/{mark}{query}", number, is_home(url))
+    prefix = locales.prefix_of(path_of(url))
+    parameters = (_market_pairs(url), traps.unknown_parameters(url)) if "?" in url else ((), ())
+    return Link(url, as_linked, f"{path}/{mark}{query}", number, is_home(url), prefix, *parameters)
 
 
-def judge(href: str, base: str, origin: str, wanted: str = "") -> Link | None:
-    url = on_site(absolute(href, base), origin)
+def judge(
+    href: str, base: str, origin: str, wanted: str = "", encoding: str = "utf-8"
+) -> Link | None:
+    url = on_site(absolute(href, base, encoding), origin)
     if url is None or traps.is_trap(traps.without_visitor(url), wanted):
         return None
     return describe(url)
@@ -80,19 +104,20 @@ _judge_once = lru_cache(maxsize=16_384)(judge)
 class Resolver:
     """Resolves the links of one page. Navigation is judged once for the whole site."""
 
-    def __init__(self, url: str, base_url: str) -> None:
+    def __init__(self, url: str, base_url: str, encoding: str) -> None:
+        self._encoding = encoding
         self._origin = origin_of(url)
         self._base = base_url
         self._wanted = url if traps.is_trap(url) else ""
         self._base_origin = origin_of(self._base)
 
     def link(self, href: str | None) -> Link | None:
-        if not href or href[0] == "#":
+        if not href or href[0] == "#" or href in _CURRENCY_CODES:
             return None
         anywhere = href.startswith(("/", "https://", "http://"))
         base = self._base_origin if anywhere else self._base
         resolve = _judge_once if len(href) + len(base) <= _LONGEST_CACHED else judge
-        return resolve(href, base, self._origin, self._wanted)
+        return resolve(href, base, self._origin, self._wanted, self._encoding)
 
     def anchors(self, tree: LexborHTMLParser) -> tuple[list[tuple[LexborNode, Link]], str | None]:
         """The page's links with their elements, and a note if the limit left some out."""

@@ -18,12 +18,14 @@ from crawlbeat.extraction.discovery.links import (
     path_of,
     split_page_number,
 )
+from crawlbeat.extraction.discovery.market import Market
 from crawlbeat.extraction.document import Document, parse_html, parse_json
 from crawlbeat.extraction.platforms import bulk, shopify, woocommerce
 from crawlbeat.extraction.reading import challenge
 
 _ROOTS = (Kind.ROOT, Kind.PLAIN_ROOT)
 _ENTRIES = (Kind.ENTRY, Kind.PLAIN_ENTRY)
+_LINKED = (Kind.PAGE, Kind.SECTION, Kind.ITEM)
 _SITEMAPS = (Kind.SITEMAP, Kind.GUESSED_SITEMAP)
 _JSON_READERS: dict[str, Callable[[PageRequest, object], PageReading]] = {
     Kind.SHOPIFY: shopify.read_list,
@@ -77,20 +79,20 @@ class AutoPlan:
                 return woocommerce.one_by_one(request, request.carry["parent_skus"])
             case Kind.WOO if status == 400 and bulk.page_number(request) > 1:
                 return []  # how WordPress may answer for a page past the last
-            case Kind.PAGE | Kind.SECTION | Kind.ITEM if _is_dead_link(request, status):
-                return []
+        if request.page.partition(":")[0] in _LINKED and _is_dead_link(request, status):
+            return []
         return _without_json(request)
 
 
 def _is_dead_link(request: PageRequest, status: int | None) -> bool:
-    """Sites link to form handlers and stubs too. A listing's later page is never one."""
+    """Sites link to form handlers, stubs and logins too. A listing's later page is never one."""
     if request.recheck or HINT in request.carry or split_page_number(request.url)[1] is not None:
         return False
-    return status in _NO_PAGE or (status == 204 and not traps.names_product(request.url))
+    return status in _NO_PAGE or (status in (204, 401) and not traps.names_product(request.url))
 
 
 def _read_html(request: PageRequest, response: WebResponse) -> PageReading:
-    kind, url = request.page, response.url
+    (kind, _, detail), url = request.page.partition(":"), response.url
     if kind in _ENTRIES and is_home(url):
         if not traps.is_site_folder(path_of(request.url)) or "?" in canonical(request.url):
             raise TaskFailure(
@@ -98,7 +100,11 @@ def _read_html(request: PageRequest, response: WebResponse) -> PageReading:
             )
         kind = Kind.ROOT if kind == Kind.ENTRY else Kind.PLAIN_ROOT
     document = parse_html(response.body, response.content_type, url)
-    page = HtmlPage(document, url, is_front=kind in _ROOTS or is_home(url))
+    market = Market.parse(detail) if kind in _LINKED else None
+    is_market_home = market is not None and path_of(url).rstrip("/").lower() == market.prefix != ""
+    page = HtmlPage(document, url, kind in _ROOTS or is_home(url) or is_market_home, market)
+    if page.foreign:
+        return page.described(page.as_foreign(Kind(kind), request.carry))
     if kind in (Kind.ROOT, Kind.ENTRY) and (first_page := _bulk_json(document, url, kind)):
         passed_over = _read_as(kind, page, request, response).follow
         mentions = [url for each in passed_over if not each.is_lookup for url in each.urls]
@@ -116,7 +122,9 @@ def _read_as(kind: str, page: HtmlPage, request: PageRequest, response: WebRespo
     if kind == Kind.PAGE:
         return page.as_part_of_site(request.carry)
     if kind in _ROOTS:
-        return _with_sitemaps(page.as_part_of_site({}), url, {})
+        if page.choice:
+            return PageReading(follow=[Follow(kind, [page.choice.url], deeper=False)])
+        return _with_sitemaps(page.as_part_of_site({}), url, {}, page.market)
     if kind == Kind.ITEM or page.own or is_home(url):
         return page.as_product()
     if kind in _ENTRIES:
@@ -131,9 +139,13 @@ def _read_entry(page: HtmlPage, url: str) -> PageReading:
     scope = {"folder": folder} if folder else {}
     reading = page.as_listing(scope)
     if number and number > 1 and page.has_pager and not is_home(first):
-        reading.follow.append(Follow(Kind.SECTION, [first], deeper=False, carry=scope))
+        reading.follow.append(
+            Follow(page.market.kind(Kind.SECTION), [first], deeper=False, carry=scope)
+        )
     return (
-        _with_sitemaps(reading, url, scope) if folder and traps.is_site_folder(folder) else reading
+        _with_sitemaps(reading, url, scope, page.market)
+        if folder and traps.is_site_folder(folder)
+        else reading
     )
 
 
@@ -145,7 +157,10 @@ def _folder(url: str) -> str | None:
     return path if path.endswith("/") else path_of(describe(url).series)
 
 
-def _with_sitemaps(reading: PageReading, url: str, scope: dict[str, str]) -> PageReading:
+def _with_sitemaps(
+    reading: PageReading, url: str, scope: dict[str, str], market: Market
+) -> PageReading:
+    scope = scope | {"market": str(market)} if str(market) else scope
     robots = Follow(
         Kind.ROBOTS, [f"{origin_of(url)}/robots.txt"], deeper=False, carry=scope, is_lookup=True
     )
@@ -153,6 +168,8 @@ def _with_sitemaps(reading: PageReading, url: str, scope: dict[str, str]) -> Pag
 
 
 def _bulk_json(document: Document, url: str, kind: str) -> Follow | None:
+    if describe(url).market_pairs:
+        return None  # the JSON would answer for the shop's default market
     is_root = kind == Kind.ROOT
     first = shopify.offered(document, url, is_root) or woocommerce.offered(document, url, is_root)
     if first:

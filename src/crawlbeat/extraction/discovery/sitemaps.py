@@ -5,6 +5,7 @@ import html
 import io
 import re
 import zlib
+from dataclasses import replace
 from itertools import islice
 
 from w3lib.encoding import html_to_unicode
@@ -14,11 +15,13 @@ from crawlbeat.domain.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.urls import absolute
 from crawlbeat.domain.web import WebResponse
 from crawlbeat.extraction.discovery.kinds import Kind
-from crawlbeat.extraction.discovery.links import is_home, judge, on_site, origin_of
+from crawlbeat.extraction.discovery.links import Link, judge, on_site, origin_of
+from crawlbeat.extraction.discovery.market import Market, marker
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024  # the protocol's limit, after decompression
 MAX_SITEMAP_URLS = 100_000  # twice the protocol's
 
+_MOST_MARKETS = 300
 _NAMED = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.I | re.M)
 _ROOT = re.compile(r"<((?:\w{1,20}:)?)(urlset|sitemapindex)\b[^<>]*>")
 _LINE = re.compile(r"^[ \t]*(https?://\S+)[ \t\r]*$", re.M)
@@ -52,14 +55,24 @@ def read_sitemap(request: PageRequest, response: WebResponse) -> PageReading | N
     if len(locations) > MAX_SITEMAP_URLS:
         reading.cut_short = f"a sitemap has over {MAX_SITEMAP_URLS:,} URLs"
         locations.pop()
-    folder = request.carry.get("folder")
+    market = Market.parse(request.carry.get("market", ""))
     if root and root[2] == "sitemapindex":
-        kind, urls = Kind.SITEMAP, _sitemap_urls(locations, response.url)
+        follow = Follow(Kind.SITEMAP, _sitemap_urls(locations, response.url), carry=request.carry)
     else:
-        kind = Kind.SECTION if folder else Kind.PAGE
-        urls = _page_urls(locations, response.url, folder or "/")
-    if urls:
-        reading.follow.append(Follow(kind, urls, deeper=False, carry=request.carry))
+        folder = request.carry.get("folder")
+        links = _page_links(locations, response.url, folder or "/")
+        if request.page in (Kind.SITEMAP, Kind.GUESSED_SITEMAP):  # not one that the user gave
+            links = [market.adopt(link) for link in links]
+        urls = []
+        for link in links:
+            if not (prefix := market.foreign_prefix(link)):
+                urls.append(link.url)
+            elif len(reading.other_markets) < _MOST_MARKETS:
+                reading.other_markets |= marker(prefix, link.url)
+        kind, scope = (Kind.SECTION, {"folder": folder}) if folder else (Kind.PAGE, {})
+        follow = Follow(market.kind(kind), list(dict.fromkeys(urls)), carry=scope)
+    if follow.urls:
+        reading.follow.append(replace(follow, deeper=False))
     return reading
 
 
@@ -98,9 +111,10 @@ def _sitemap_urls(locations: list[str], base: str) -> list[str]:
     return list(dict.fromkeys(filter(None, urls)))
 
 
-def _page_urls(locations: list[str], base: str, folder: str) -> list[str]:
+def _page_links(locations: list[str], base: str, folder: str) -> list[Link]:
     origin = origin_of(base)
     links = filter(None, (judge(location, base, origin) for location in locations))
-    urls = dict.fromkeys(link.url for link in links)
     top = origin + folder
-    return [url for url in urls if url.startswith(top) and url != top and not is_home(url)]
+    return [
+        link for link in links if link.url.startswith(top) and link.url != top and not link.is_home
+    ]

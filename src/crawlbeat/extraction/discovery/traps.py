@@ -7,6 +7,9 @@ import re
 from collections import Counter
 from urllib.parse import unquote
 
+from crawlbeat.extraction.discovery.locales import CODE, CURRENCY, MARKET_KEY
+from crawlbeat.extraction.url_shapes import PRODUCT_FOLDER, PRODUCT_KEY, SCRIPT_SUFFIX
+
 _MAX_SEGMENTS = 16
 
 _ASSET = re.compile(
@@ -14,8 +17,6 @@ _ASSET = re.compile(
     r"|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|ics|vcf|zip|gz|tgz|bz2|xz|rar|7z|tar|exe|msi|dmg|apk"
     r"|iso|mp[34]|m4[av]|wav|ogg|mov|avi|wmv|webm|mkv|woff2?|ttf|otf|eot|dwg|dxf|stl|psd|eps)$"
 )
-_SCRIPT = re.compile(r"\.(php|aspx?|jsp|cgi|cfm|do|s?html?)$")
-_PRODUCT_FOLDER = re.compile(r"products?|produ[ck]t[eos]*|produits?|items?|p|dp|itm|listing|goods")
 _CATEGORY_FOLDER = re.compile(r"collections?|(product-)?categor(y|ies)|c|tags?|brands?")
 _SITE_FOLDER = re.compile(r"[a-z]{2}([-_][a-z]{2})?|shop|store|index")
 
@@ -25,11 +26,30 @@ _ACTION = re.compile(
     r"|(add(to)?|view|show|my|shopping)(cart|basket)|wp(admin|login|json)|cdncgi|catalogsearch"
     r"|(product|addto)compare|compareproducts?|(advanced|product)search|searchresults?"
     r"|(forgot|lost|reset)password|createaccount|sendfriend|tellafriend|warenkorb|merkzettel"
+    r"|password(forgotten|recovery)|order(status|history|tracking)|guesttracking|unsubscribe"
+    # Forms and pop-ups about one product
+    r"|(write|add|new|submit)a?reviews?|productreviews?(write|info)?|aska?question|productquestion"
+    r"|(product)?emaila?friend|sendtoa?friend|notifyme|product(alert|notifications?)"
+    r"|(backin)?stock(alert|subscribe|notifications?)|popup(image(additional)?|searchhelp)"
+    r"|imagepopup|productscomparison"
+    # Notices, and selections of what the shop's menus and listings link anyway
+    r"|cookies?(usage|notice|policy|consent|settings)|recentlyviewed(products)?|featuredcategories"
+    # Switches
+    r"|(change|set|switch|select)(currency|lang(uage)?|locale|country|store|taxtype)"
 )
 # These could also name goods, so they count only at the top of a site or before a verb.
 _ACTION_OR_GOODS = re.compile(
     r"cart|basket|accounts?|customers?|register|auth|authentication|password|admin|compare|search"
     r"|favou?rites|feed|panier|carrito|carrello|winkelwagen|kasse|suche|recherche|connexion"
+)
+_PRODUCT_EXTRA = re.compile(
+    r"/reviews?/(add|new|write|create|product)(/|$)|/catalog/product/gallery/"
+    # Below a product's id or slug, not below a category such as /books/reviews
+    r"|(\d|/(products?|p|items?)/[^/]+)/(reviews?(/\d+)?|questions?|ask|notify|compare)/?$"
+)
+_SWITCH_PATH = re.compile(
+    r"/(currency|currencies|lang|languages?|locale|stores?)/(set|switch|change|redirect)(/|$)"
+    rf"|^(/{CODE})?/(currency/({CURRENCY})|(lang|language|locale)/{CODE})/?$"
 )
 _VERB = re.compile(r"add|remove|update|change|clear|delete|edit")
 _DATE = re.compile(r"(19|20)\d\d[-/](0?[1-9]|1[0-2])([-/]\d\d?)?")
@@ -37,19 +57,21 @@ _CALENDAR = re.compile(rf"/((calendar|events?|agenda|archives?)/(19|20)\d\d|{_DA
 _FILTER_PATH = re.compile(r"/(filters?|sort|sort-?by|order-?by)/.")
 _PATH_SESSION = re.compile(r";(jsessionid|phpsessid|sid)=[^/]*|/\(S\(\w+\)\)", re.I)
 
-_ROUTE_KEY = re.compile(r"route|controller|action|act|do|task|main_page|page|dispatch|view")
+_ROUTE_KEY = re.compile(r"route|controller|action|act|do|task|main_page|page|dispatch|view|_a")
 _ACTION_KEY = re.compile(
     r"(add|remove)[-_]?(to|from)?[-_]?(cart|basket|wishlist|compare|item)|add|remove|buy[-_]?now"
     r"|replytocom|_wpnonce|share|print|download|ical|logout"
 )
-_ACTION_VALUE = re.compile(r"add|addproduct|buynow|remove|notify|download")
+_ACTION_VALUE = re.compile(
+    r"add|addproduct|buynow|remove|notify(remove)?|download|redirect|reviews?"
+)
 _VISITOR = re.compile(
     r"(utm_\w+|gclid|fbclid|msclkid|srsltid|mc_[ce]id|_ga|_gl|_pos|_sid|_ss|_fid|spm|ref_"
     r"|\w*sess(ion)?_?(id)?|oscsid|zenid|cfid|cftoken)=.*|(sid|s)=[\w-]{16,}"
 )
 _VIEW = re.compile(
     r"((product_list_)?(sort|order)[-_]?(by|way|order|dir|direction|field)?|sorting|srule"
-    r"|(product_list_)?(limit|mode)|per[-_]?page|page[-_]?size|currency|id_currency|submitcurrency"
+    r"|(product_list_)?(limit|mode)|per[-_]?page|page[-_]?size"
     r"|search|keywords?|query|filter\w*(\[.*|\..*)?|query_type_\w+|(min|max)[-_]?price"
     r"|price[-_]?(min|max|from|to)|year|month|week|day|date|tribe-bar-date|ref|referr?er"
     r"|return(_?(to|url))?|redirect(_?(to|url))?|back)=.*"
@@ -58,14 +80,19 @@ _VIEW = re.compile(
 )
 _FACET_KEY = re.compile(
     r"(colou?r|size|brand|manufacturer|material|price|rating|availability|in_?stock|tags?|style"
-    r"|gender|lang|language|attr\w*|facets?|f|pf_\w+|pref[nv]\d)(\[.*)?"
+    r"|gender|attr\w*|facets?|f|pf_\w+|pref[nv]\d)(\[.*)?"
 )
 _NAMING_KEY = re.compile(
     r"\w*(id|no|idx|code|sku|slug)|id_\w+|route|controller|main_page|dispatch|option|view|c?path"
     r"|p|products?|item|article|cat|category|product_cat|collection|seller|vendor|shop|store"
 )
-_PRODUCT_KEY = re.compile(
-    r"(products?|prod|item|goods|article)[-_]?(id|no|code)?|id_product|pid|sku"
+# What a parameter may mean. Any other could be a stamp that changes with each visit.
+_MEANINGFUL_KEY = re.compile(
+    rf"{PRODUCT_KEY.pattern}|{_FACET_KEY.pattern}|{_ROUTE_KEY.pattern}|id|id_\w+|\w*(no|nr|idx)"
+    r"|\w*(code|sku|slug|number|model|mpn|ean|gtin|isbn|name)|c?path|[cpqv]|cid|\w*page\w*|pg"
+    r"|(cat|prod|item|art|goods|collection|manufacturer|brand|seller|vendor|shop|store|merchant"
+    r"|var|dwvar|option|information|post)\w*|cursor|after|before|next|offset|start|from|skip"
+    r"|seite|pagina"
 )
 
 
@@ -76,7 +103,7 @@ def without_visitor(url: str) -> str:
 
 
 def default_view(url: str) -> str:
-    """The URL without sorting, filters, page size, currency and dates."""
+    """The URL without sorting, filters, page size and dates."""
     path, _, query = url.partition("?")
     return _without(path, query, _VIEW)
 
@@ -91,11 +118,13 @@ def is_trap(url: str, wanted: str = "") -> bool:
         wanted_path, wanted_query = _split(wanted)
         path = "/" if path == wanted_path else path
         query = [pair for pair in query if pair not in wanted_query]
-    segments = [_SCRIPT.sub("", segment) for segment in path.split("/") if segment]
+    segments = [SCRIPT_SUFFIX.sub("", segment) for segment in path.split("/") if segment]
     return bool(
         _ASSET.search(path)
         or _is_action(segments)
         or _loops(segments)
+        or _PRODUCT_EXTRA.search(path)
+        or _SWITCH_PATH.search(path)
         or _FILTER_PATH.search(path)
         or (_CALENDAR.search(path) and not names_product(url))
         or any(_asks_for_action(pair) for pair in query)
@@ -111,6 +140,7 @@ def narrows(url: str, page: str) -> bool:
     page_path, page_pairs = _split(page)
     if path != page_path:
         return False
+    pairs, page_pairs = _without_market(pairs), _without_market(page_pairs)
     filters = {pair for pair in pairs if not _NAMING_KEY.fullmatch(_key(pair))}
     added = filters.difference(page_pairs)
     if len(set(pairs)) < len(pairs):
@@ -134,12 +164,24 @@ def encloses(url: str, page: str) -> bool:
 def names_product(url: str) -> bool:
     """Whether it is shaped like a product's address."""
     folders = _split(url)[0].strip("/").split("/")[:-1]
-    return any(map(_PRODUCT_FOLDER.fullmatch, folders)) or has_product_id(url)
+    return any(map(PRODUCT_FOLDER.fullmatch, folders)) or has_product_id(url)
 
 
 def has_product_id(url: str) -> bool:
     """Whether one of its parameters names a product."""
-    return "?" in url and any(_PRODUCT_KEY.fullmatch(_key(pair)) for pair in _split(url)[1])
+    return "?" in url and any(PRODUCT_KEY.fullmatch(_key(pair)) for pair in _split(url)[1])
+
+
+def unknown_parameters(url: str) -> tuple[tuple[str, str], ...]:
+    """The names and values of the parameters whose name does not say what they do."""
+    pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&"))
+    return tuple(
+        (key, value)
+        for key, _, value in pairs
+        if value
+        and not _MEANINGFUL_KEY.fullmatch(unquote(key[:60]).lower())
+        and not MARKET_KEY.fullmatch(key)
+    )
 
 
 def is_site_folder(path: str) -> bool:
@@ -159,6 +201,10 @@ def _split(url: str) -> tuple[str, list[str]]:
     return path, [unquote(pair) for pair in query.split("&") if pair]
 
 
+def _without_market(pairs: list[str]) -> list[str]:
+    return [pair for pair in pairs if not MARKET_KEY.fullmatch(_key(pair))]
+
+
 def _key(pair: str) -> str:
     return pair.partition("=")[0]
 
@@ -169,7 +215,7 @@ def _without(path: str, query: str, unwanted: re.Pattern[str]) -> str:
 
 
 def _serves_many_pages(path: str) -> bool:
-    return path == "/" or _SCRIPT.search(path) is not None
+    return path == "/" or SCRIPT_SUFFIX.search(path) is not None
 
 
 def _is_action(segments: list[str]) -> bool:
@@ -177,7 +223,7 @@ def _is_action(segments: list[str]) -> bool:
     for before, segment, after in zip(["", *segments], segments, [*segments[1:], ""], strict=False):
         word = _bare(segment)
         if _ACTION.fullmatch(word):
-            if not (_PRODUCT_FOLDER.fullmatch(before) or _CATEGORY_FOLDER.fullmatch(before)):
+            if not (PRODUCT_FOLDER.fullmatch(before) or _CATEGORY_FOLDER.fullmatch(before)):
                 return True
         elif _ACTION_OR_GOODS.fullmatch(word) and (at_top or _VERB.fullmatch(after)):
             return True

@@ -11,14 +11,14 @@ _READY = re.compile(r"(?!.*(?:/\.|//))/[\w%/:?&=@!$'()*+,~.-]{0,2000}(?<!\?)", r
 _absolute = lru_cache(maxsize=4096)(absolute)
 
 
-def resolve(link: str, base: str) -> str | None:
+def resolve(link: str, base: str, encoding: str = "utf-8") -> str | None:
     origin = _origin(base)
     if origin and _READY.fullmatch(path := link.removeprefix(origin)):
         return origin + path
     link = link.strip()
     if not link or link.startswith("#") or len(link) > 8000:
         return None
-    return _absolute(link, base)
+    return _absolute(link, base, encoding)
 
 
 @lru_cache(maxsize=64)

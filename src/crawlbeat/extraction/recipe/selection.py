@@ -48,7 +48,7 @@ class Source:
         self._deadline = time.monotonic() + PAGE_SECONDS
 
     def absolute(self, link: str) -> str | None:
-        return resolve(link, self._base)
+        return resolve(link, self._base, self.document.encoding if self.document else "utf-8")
 
     def entries(self, each: Selector) -> Iterator[Any]:
         return (entry for entry, _ in self._places(each, self.root, None))
