@@ -23,13 +23,13 @@ NO_DECIMALS = frozenset({"CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG",
 
 _SIGNS_BY_CODE = {
     "AED": "د.إ", "AUD": "A$ AU$", "AZN": "₼", "BDT": "৳ Tk", "BGN": "лв", "BHD": "BD",
-    "BRL": "R$", "CAD": "C$ CA$ CDN$", "CHF": "Fr. SFr", "CNY": "元 RMB CN¥", "CZK": "Kč",
-    "EUR": "€ Euro Euros", "GBP": "£", "GEL": "₾", "HKD": "HK$", "HRK": "kn", "HUF": "Ft",
+    "BRL": "R$", "CAD": "C$ CA$ CDN$ $CA", "CHF": "Fr. SFr", "CNY": "元 RMB CN¥", "CZK": "Kč",
+    "EUR": "€ Euro Euros", "GBP": "£ £GB", "GEL": "₾", "HKD": "HK$", "HRK": "kn", "HUF": "Ft",
     "IDR": "Rp", "ILS": "₪ NIS", "INR": "₹", "JPY": "円 JP¥", "KES": "KSh", "KRW": "₩ ￦ 원",
     "KWD": "KD د.ك", "KZT": "₸ тг", "MXN": "MX$", "MYR": "RM", "NGN": "₦", "NZD": "NZ$",
     "PEN": "S/", "PHP": "₱", "PLN": "zł", "RON": "lei", "RUB": "₽ руб рублей р. RUR",
     "SAR": "ر.س", "SGD": "S$ SG$", "THB": "฿ บาท", "TRY": "₺ TL", "TWD": "NT$",
-    "UAH": "₴ грн", "USD": "US$", "VND": "₫ đ VNĐ",
+    "UAH": "₴ грн", "USD": "US$ $US", "VND": "₫ đ VNĐ",
 }  # fmt: skip
 SIGNS = {sign.lower(): code for code, signs in _SIGNS_BY_CODE.items() for sign in signs.split()}
 # Signs of several currencies, and what each means when nothing else is known.

@@ -12,7 +12,7 @@ from crawlbeat.domain.workflow import Crawl
 from crawlbeat.domain.workflow_mistakes import unknown
 from crawlbeat.extraction.discovery import AutoPlan
 from crawlbeat.extraction.document import parse_html
-from crawlbeat.extraction.reading import challenge, needs_browser, read_products
+from crawlbeat.extraction.reading import challenge, needs_browser, read_products, why_nothing
 from crawlbeat.extraction.recipe.plan import RecipePlan
 from crawlbeat.extraction.recipe.sending import Sender
 
@@ -61,7 +61,7 @@ def _read_without_recipe(response: WebResponse) -> PageReading:
         return PageReading(products)
     if reason := challenge(document):
         raise TaskFailure(ErrorClass.BLOCKED, reason)
-    return PageReading(needs_browser=needs_browser(document))
+    return PageReading(needs_browser=needs_browser(document), unread_reason=why_nothing(document))
 
 
 class _ConfiguredAutoPlan:

@@ -74,11 +74,11 @@ def test_a_variant_keeps_its_label_in_any_order_and_alone(read):
     assert read("variant price url", H1, product(offers=offers[:1])) == expected[:1]
 
 
-def test_a_sku_that_variants_share_is_not_their_key(read):
+def test_variants_that_share_a_sku_stay_apart_and_keep_it(read):
     offers = [offer("1", name="Low"), offer("2", name="High")]
     assert read("sku variant name", H1, product(sku="P", offers=offers)) == [
-        (None, "Low", "Oak Stool - Low"),
-        (None, "High", "Oak Stool - High"),
+        ("P", "Low", "Oak Stool - Low"),
+        ("P", "High", "Oak Stool - High"),
     ]
 
 

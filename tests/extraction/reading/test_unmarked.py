@@ -25,7 +25,19 @@ def card(number):
         ("<p><del>$55.00</del> <ins>$40.00</ins></p>", "40.00", "55.00"),
         ('<p class="old-price">$55</p><p class="price">$40</p>', "40", "55"),
         ("<p>Was $55 Now $40</p>", "40", "55"),
-        ('<p class="regular-price">$55</p><p class="sale-price">$40</p>', "40", None),
+        ('<p class="regular-price">$55</p><p class="sale-price">$40</p>', "40", "55"),
+        ('<p class="productBasePrice">$40</p><label>Red *$5.00</label>', "40", None),
+        ('<p class="base-price">$8 je 100 g</p><p class="price">$40</p>', "40", None),
+        ('<p class="price with-list-price">$40</p><p class="list-price">$55</p>', "40", "55"),
+        (
+            '<p><b class="normalprice">$55</b> <b class="special-price">$45</b><br>'
+            '<b class="sale-price">Sale: $40</b></p>',
+            "40",
+            "55",
+        ),
+        ('<p class="price">$55 <s>$40</s> <img alt="Free"></p>', None, None),
+        ("<table><tr><th>Price (incl. tax)<td>$40<tr><th>Tax<td>$7</table>", "40", None),
+        ('<p class="price">17,99 £GB</p>', "17.99", None),
         ('<p class="price">$40<sup>99</sup></p>', "40.99", None),
         ('<p class="price"><b>$</b><b>40</b><b>.</b><b>99</b></p>', "40.99", None),
         ('<p class="price">Save $15</p><p class="price">$40</p>', "40", None),
@@ -60,11 +72,38 @@ def test_the_price_to_pay(read, html, price, former):
         ("<p>Product code - 7731</p>", "7731"),
         ("<p>SKU: oak-stool</p>", "oak-stool"),
         ("<p>SKU: N/A</p>", None),
-        ("<p>Use code SAVE10 today</p><p>Model: X100</p>", None),
+        ("<p>Use code SAVE10 today</p>", None),
+        ("<ul><li>Model: X100</li></ul>", "X100"),
+        ("<p>Model: X100</p><p>SKU: OS-1</p>", "OS-1"),
+        ("<p>Modèle : Rope</p>", "Rope"),
+        ("<ul><li>Product Code: Product 1</li></ul>", "Product 1"),
+        ("<table><tr><th>Modell</th><td>Gift 010</td></tr></table>", "Gift 010"),
+        ("<table><tr><th>UPC</th><td>a897fe39</td></tr></table>", "a897fe39"),
+        ("<p>Model: she wears size S</p>", None),
+        ("<label>Model</label><div>Memory</div>", None),
+        ("<p>SKU: n.v.</p>", None),
     ],
 )
 def test_the_sku(read, html, sku):
     assert read("sku", f"{H1}<p>$40</p>{html}{BUY}") == [(sku,)]
+
+
+def test_labelled_gtin_and_mpn(read):
+    table = "<table><tr><th>EAN</th><td>4006381333931</td><tr><th>MPN</th><td>M-1X</td></table>"
+    assert read("sku gtin mpn", f"{H1}<p>$40</p>{BUY}{table}") == [(None, "4006381333931", "M-1X")]
+
+
+def test_an_amount_in_the_name_is_not_the_price(read):
+    assert read("price", f'<h1>Voucher, price $100</h1><p class="price">$90</p>{BUY}') == [("90",)]
+
+
+def test_a_model_in_brackets_under_the_name(read):
+    assert read("sku", f"<h1>Oak Stool<br><small>[OS1]</small></h1><p>$4</p>{BUY}") == [("OS1",)]
+
+
+def test_a_product_without_a_price_is_still_an_item(read):
+    body = f"{H1}<ul><li>Model: OS1</li><li>9 Units in Stock</li></ul><p>Call for price</p>"
+    assert read("sku price", body) == [("OS1", None)]
 
 
 def test_an_id_in_the_address_counts_once_the_order_form_confirms_it(read):
@@ -81,6 +120,7 @@ def test_an_id_in_the_address_counts_once_the_order_form_confirms_it(read):
         ("<button disabled>Add to cart</button>", None),
         ("<button disabled>Sold out</button>", "out_of_stock"),
         ("<p>Out of stock</p>", "out_of_stock"),
+        ("<p>0 Units in Stock</p>", "out_of_stock"),
         (f'<p class="stock">Nicht auf Lager</p>{BUY}', "out_of_stock"),
         (f'<span class="badge out-of-stock">Sold out</span>{BUY}', "in_stock"),
         ("<button>Pre-order</button>", "preorder"),
@@ -172,13 +212,11 @@ def test_a_shopify_themes_variants(read):
     ]
     body = H1 + state({"title": "Oak Stool", "handle": "stool", "variants": variants})
     assert read("sku variant name price availability", body) == [
-        ("L", None, "Oak Stool - Low", "40.00", "in_stock"),
+        ("L", "1", "Oak Stool - Low", "40.00", "in_stock"),
         (None, "2", "Oak Stool - High", "45.50", "out_of_stock"),
     ]
 
 
-def test_a_shown_sale_price_overrules_opengraph_only(read):
+def test_a_shown_sale_price_overrules_opengraph(read):
     body = f'{H1}<p><del>$55</del> <b class="special-price">$40</b></p>'
     assert read("price", body, head='<meta property="og:price:amount" content="55">') == [("40",)]
-    block = {"@type": "Product", "name": "Oak Stool", "offers": {"price": 55}}
-    assert read("price", body, block) == [("55",)]

@@ -32,6 +32,7 @@ _NOWHERE = "https://saved-page.invalid"
 _FILE_NAME = re.compile(r"[./~\\].*|[^/]*\.(x?html?|json|gz)|[^/.:]+(/.*)?", re.I | re.S)
 _ITEM_FIELDS = ("sku", "name", "price", "currency", "availability", "url")
 _LINKS_SHOWN = 5
+_NO_MATCH = "the recipe selects none on this page"
 
 
 def extract(
@@ -73,12 +74,13 @@ def extract(
         if not (is_saved and getattr(failure, "kind", None) == ErrorClass.BLOCKED):
             say(f"Error: {failure}")
             raise typer.Exit(1) from None
-        warn([str(failure)])  # the file was read, and holds no product
-        reading = PageReading()
+        reading = PageReading(unread_reason=str(failure))  # the file was read, and holds no product
     name = source if is_saved and not url else seller.name
     rows = [_row(name, product, seller.url) for product in reading.products]
     names = dict.fromkeys(("seller", *_ITEM_FIELDS, *(key for row in rows for key in row)))
     out.rows(rows, ITEM_TABLE, "No products were recognised.", lambda: list(names))
+    if not rows:
+        warn([f"No item: {reading.unread_reason or _NO_MATCH}."])
     _tell_the_rest(reading)
 
 

@@ -2,6 +2,7 @@
 
 from crawlbeat.domain.prices import display_price, machine_price
 from crawlbeat.extraction.reading.block_detection import challenge, needs_browser
+from crawlbeat.extraction.reading.diagnosis import why_nothing, why_unread
 from crawlbeat.extraction.reading.products import read_products
 from crawlbeat.extraction.reading.stock import availability
 from crawlbeat.extraction.reading.values import clean_text
@@ -14,4 +15,6 @@ __all__ = [
     "machine_price",
     "needs_browser",
     "read_products",
+    "why_nothing",
+    "why_unread",
 ]

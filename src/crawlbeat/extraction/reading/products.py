@@ -5,14 +5,16 @@ from decimal import Decimal
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.domain.urls import absolute
 from crawlbeat.extraction.document import Document, is_site_root
+from crawlbeat.extraction.platforms import woocommerce_page
+from crawlbeat.extraction.reading.identity import group, identified
 from crawlbeat.extraction.reading.merging import merged
+from crawlbeat.extraction.reading.side_pages import is_side_page
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.reading.unmarked import completed, shows_stock
 from crawlbeat.extraction.reading.values import clean_text
 from crawlbeat.extraction.reading.variants import distinct_variants
-from crawlbeat.extraction.structured.graph import Graph
-from crawlbeat.extraction.structured.json_ld import json_ld_blocks
-from crawlbeat.extraction.structured.microdata import microdata_items
+from crawlbeat.extraction.reading.verification import verify
+from crawlbeat.extraction.structured.markup import markup_graphs
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.structured.opengraph import opengraph_fields
 from crawlbeat.extraction.structured.schema import (
@@ -20,6 +22,7 @@ from crawlbeat.extraction.structured.schema import (
     described_products,
     is_listing_page,
 )
+from crawlbeat.extraction.visible.product import ShownProduct
 
 _CORE = frozenset({"sku", "name", "price", "currency", "availability"})
 
@@ -27,27 +30,39 @@ _CORE = frozenset({"sku", "name", "price", "currency", "availability"})
 def read_products(document: Document) -> list[Product]:
     """The page's own product, one item a variant; or, if it has none, the products it lists."""
     subject = Subject(document)
-    graphs = _graphs(document)
+    if is_side_page(subject) or woocommerce_page.is_grouped(document):
+        return []
+    graphs = markup_graphs(document)
     markup = [described_products(graph) for graph in graphs]
-    products = _marked_up(markup, subject)
-    if products and not all(map(_is_complete, products)):
-        products = completed(products, subject)
-    elif (
-        not products and not any(map(is_listing_page, graphs)) and (found := completed([], subject))
-    ):
-        products = merged(found, [opengraph_fields(subject.tags)], "opengraph")
-    if products:
-        return [_finished(product, document, document.canonical_url) for product in products]
+    if products := _own(markup, subject, is_listing=any(map(is_listing_page, graphs))):
+        return products
     if subject.claims_product or subject.is_missing:
         return []  # what it lists are recommendations
     return next((found for described in markup if (found := _listed(described, subject))), [])
 
 
-def _graphs(document: Document) -> list[Graph]:
-    json_ld, microdata = Graph("json-ld"), Graph("microdata")
-    json_ld.add_json(json_ld_blocks(document))
-    microdata.roots = microdata_items(document)
-    return [graph for graph in (json_ld, microdata) if graph.roots]
+def _own(markup: list[list[Described]], subject: Subject, is_listing: bool) -> list[Product]:
+    products = _marked_up(markup, subject)
+    if is_listing and not products:
+        return []
+    currency = products[0].fields.get("currency") if products else None
+    shown = ShownProduct(subject, subject.heading, currency) if subject.heading else None
+    if not products:
+        if not (found := completed([], subject, shown)):
+            return []
+        products = merged(found, [opengraph_fields(subject.tags)], "opengraph")
+    elif not all(map(_is_complete, products)):
+        products = completed(products, subject, shown)
+    if shown:
+        verify(products, shown)
+    for product in products:
+        product.fields.pop("url", None)  # the page's address is surer than its markup's
+        _adopt_code(product)
+    document = subject.document
+    return [
+        _finished(product, document, product.fields.get("url", document.canonical_url))
+        for product in identified(products, subject, shown)
+    ]
 
 
 def _marked_up(markup: list[list[Described]], subject: Subject) -> list[Product]:
@@ -103,19 +118,24 @@ def _listed(described: list[Described], subject: Subject) -> list[Product]:
             entries.setdefault(home, []).append(fields)
     products = []
     for home, offers in entries.items():
-        for product in merged([], distinct_variants(offers), described[0].source):
+        found = merged([], distinct_variants(offers), described[0].source)
+        if home:
+            group(found, None, home)
+        for product in found:
             product.listed, product.home_url = True, home
             products.append(_finished(product, document, home or document.canonical_url))
     return products
 
 
+def _adopt_code(product: Product) -> None:
+    fields = product.fields
+    if "code" in fields and fields.keys().isdisjoint(("sku", "variant")):
+        fields["sku"], product.sources["sku"] = fields["code"], product.sources["code"]
+
+
 def _finished(product: Product, document: Document, url: str) -> Product:
     fields, sources = product.fields, product.sources
-    code = fields.pop("code", None)
-    if code and not product.listed and fields.keys().isdisjoint(("sku", "variant")):
-        fields["sku"], sources["sku"] = code, sources["code"]
-    if "sku" in fields:
-        fields.pop("variant", None)
+    fields.pop("code", None)
     if "list_price" in fields and (
         "price" not in fields or Decimal(fields["list_price"]) <= Decimal(fields["price"])
     ):

@@ -22,7 +22,8 @@ _PHRASES = {
     r"pr[ée]-venda|preordin|przedsprzeda|предзаказ|под заказ|予約|预售|預購|예약",
     OUT_OF_STOCK: r"out[ -]of[ -]stock|sold[ -]?out|unavailable|discontinued|back in stock soon|"
     r"\b(?:not|no longer|none)(?: \w+)? (?:available|in stock)|\bno stock|"
-    r"(?<![\d.,])0 (?:in stock|left|available)|(?:stock|available): ?(?:0|no)\b|"
+    r"(?<![\d.,])0 (?:(?:units?|items?|pcs) )?(?:in stock|left|available)|"
+    r"(?:stock|available): ?(?:0|no)\b|"
     r"ausverkauft|vergriffen|nicht(?: \w+)? (?:verfügbar|lieferbar|vorrätig|auf lager)|"
     r"rupture|[ée]puisé|indisponible|(?:non|plus|pas) (?:disponibl?|en stock)|hors stock|"
     r"agotad[oa]|sin (?:stock|existencias)|no (?:está )?disponible|fuera de stock|esaurit[oa]|"

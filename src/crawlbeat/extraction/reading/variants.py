@@ -6,6 +6,8 @@ from decimal import Decimal
 from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK, PREORDER
 from crawlbeat.extraction.structured.offers import Fields
 
+MAX_VARIANTS = 5000  # that a platform embeds in one page
+
 _OF_AN_OFFER = ("price", "list_price", "currency")
 _STOCK_ORDER = {IN_STOCK: 0, PREORDER: 1, None: 2, OUT_OF_STOCK: 3}
 
@@ -21,12 +23,11 @@ def distinct_variants(offers: list[Fields]) -> list[Fields]:
     skus = {label: sku for sku, its in labels.items() if len(its) == 1 for label in its}
     groups: defaultdict[tuple[str, str], list[Fields]] = defaultdict(list)
     for offer in offers:
-        if len(labels.get(offer.get("sku", ""), ())) > 1:
-            # A SKU that several variants share identifies none of them.
-            offer = {name: value for name, value in offer.items() if name != "sku"}
         label = offer.get("variant", "")
         sku = offer.get("sku") or skus.get(label)
-        groups[("sku", sku) if sku else ("variant", label)].append(offer)
+        # A SKU that several variants share identifies none of them.
+        is_key = len(labels.get(sku or "", ())) <= 1
+        groups[("sku", sku) if sku and is_key else ("variant", label)].append(offer)
     nameless = groups.pop(("variant", ""), []) if len(groups) > 1 else []
     if len(groups) == 1:  # a second description of the same thing, as review widgets add
         next(iter(groups.values())).extend(nameless)

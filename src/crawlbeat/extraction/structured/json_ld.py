@@ -23,8 +23,11 @@ _CDATA_COMMENT = re.compile(r"\A\s*+//\s*+<!\[CDATA\[")
 
 
 def json_ld_blocks(document: Document) -> list[Any]:
-    scripts = document.tree.css('script[type*="ld+json" i]')
-    return [value for script in scripts if (value := read_block(script.text())) is not None]
+    return [value for text in json_ld_scripts(document) if (value := read_block(text)) is not None]
+
+
+def json_ld_scripts(document: Document) -> list[str]:
+    return [script.text() for script in document.tree.css('script[type*="ld+json" i]')]
 
 
 def read_block(text: str) -> Any:

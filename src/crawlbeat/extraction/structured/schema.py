@@ -92,8 +92,11 @@ def _product_nodes(graph: Graph) -> list[tuple[Node, bool]]:
 def _describe(graph: Graph, node: Node, in_list: bool, is_main: bool) -> Described:
     common = _identity(graph, node)
     family = graph.text(node, "inproductgroupwithid", "productgroupid")
+    parent = {"group": family, "group_sku": common.get("sku") if "hasvariant" in node else None}
     for group in graph.linked(node, "isvariantof")[:1]:
         of_group = _identity(graph, group)
+        parent["group"] = graph.text(group, "productgroupid") or family or of_group.get("url")
+        parent["group_sku"] = of_group.get("sku")
         family = graph.text(group, "productgroupid", "@id", "name") or family
         common = _inherited(of_group) | common
     offers = offers_of(graph, node)
@@ -110,6 +113,15 @@ def _describe(graph: Graph, node: Node, in_list: bool, is_main: bool) -> Describ
     if not variants:
         label = _label(graph, node, common) if family and "hasvariant" not in node else {}
         variants = _offered(graph, node, common | label, offers)
+        # The product's code is the parent's, unless it is just that of one of its offers.
+        codes = [fields.get("sku") for fields in variants]
+        if len(variants) > 1 and (common.get("sku") not in codes or len(set(codes)) == 1):
+            parent["group_sku"] = parent["group_sku"] or common.get("sku")
+    if of_parent := {name: value for name, value in parent.items() if value}:
+        # A lone product that only names a group is not known to be a variant.
+        variants = [
+            one | of_parent if "variant" in one or len(variants) > 1 else one for one in variants
+        ]
     if "url" not in common and (url := variants[0].get("url")):
         common["url"] = url
     is_summary = bool(offers) and all("lowprice" in one and "price" not in one for one in offers)
@@ -137,6 +149,8 @@ def _offered(graph: Graph, product: Node, common: Fields, offers: list[Node]) ->
             fields = common | own
             if "gtin" not in own and own.get("sku", common.get("sku")) != common.get("sku"):
                 fields.pop("gtin", None)
+            if "mpn" not in own:
+                fields.pop("mpn", None)
             label = in_url or (own.get("name") if own.get("name") != common.get("name") else None)
             if label and "variant" not in common:
                 fields["variant"] = label
@@ -154,6 +168,8 @@ def _identity(graph: Graph, node: Node) -> Fields:
         "brand": graph.text(node, "brand", "manufacturer"),
         "image": graph.text(node, "image"),
     }
+    if "mpn" in node:
+        fields["mpn"] = identifier(scalar(node, "mpn"))
     if not node.keys().isdisjoint(_GTINS):
         fields["gtin"] = gtin(scalar(node, *_GTINS))
     if not fields["sku"] and (code := identifier(scalar(node, "productid", "mpn"))):

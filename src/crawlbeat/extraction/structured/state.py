@@ -143,6 +143,7 @@ def _variants(record: Record, shown_price: str | None) -> list[Fields]:
         if members:
             option = markup_text(_first(one, ("title", "name")))
             fields["variant"] = identifier(one.get("id")) or option
+            fields["group_sku"] = identifier(_first(record, _SKUS))
             if name and option and option != "Default Title" and len(members) > 1:
                 fields["name"] = option if name in option else f"{name} - {option}"
         variants.append({name: value for name, value in fields.items() if value})

@@ -1,6 +1,7 @@
 """Small questions about elements, each answered in bounded time."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
@@ -16,9 +17,13 @@ INLINE_TAGS = frozenset({
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z]+")
 _STRUCK = re.compile(
     r" (?:strike\w*|struck|crossed|line through|(?:old|was|rrp|msrp|mrp|uvp)(?:price)?|"
-    r"listprice|priceold|(?<!product )list price|compare(?: at)? price|compare at|price compare|"
+    r"listprice|priceold|(?<!product )(?<!with )(?<!has )list price|non discounted|"
+    r"compare(?: at)? price|compare at|price compare|"
     r"(?:original|retail|previous|before|market) price|price (?:original|retail|previous|before)) "
 )
+_HIDDEN_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
+_HIDDEN_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden"})
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
 _WHOLE = re.compile(r"\d(?<![.,]\d\d)\s*$")
 _CENTS_HINT = re.compile("cent|decimal|fraction|price")
 _CENTS = re.compile(r"\s*\d\d\s*")
@@ -68,6 +73,26 @@ def strikes(element: LexborNode, words: str) -> bool:
 def is_struck(element: LexborNode) -> bool:
     """Whether it shows a former price, by its own look or that of what closely wraps it."""
     return any(strikes(node, hints(node)) for node in (element, element.parent) if node)
+
+
+def is_hidden(element: LexborNode) -> bool:
+    attributes = element.attributes
+    classes = attributes.get("class") or ""
+    return (
+        "hidden" in attributes
+        or bool(_HIDDEN_STYLE.search(attributes.get("style") or ""))
+        or not (_HIDDEN_CLASSES.isdisjoint(classes.split()) or _SHOWN_WHEN_WIDE.search(classes))
+    )
+
+
+def following(node: LexborNode) -> Iterator[LexborNode]:
+    while (sibling := node.next) is not None:
+        yield (node := sibling)
+
+
+def preceding(node: LexborNode) -> Iterator[LexborNode]:
+    while (sibling := node.prev) is not None:
+        yield (node := sibling)
 
 
 def is_cents(element: LexborNode, before: str) -> bool:

@@ -1,45 +1,34 @@
 """The text that a visitor sees, line by line, from the page's heading outwards."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.domain.prices import MAX_PRICE_TEXT, tidy
-from crawlbeat.domain.urls import absolute, host_of, same_site
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.visible.elements import (
     INLINE_TAGS,
     UNSEEN_TAGS,
     Budget,
+    following,
     hints,
     is_cents,
+    is_hidden,
+    preceding,
     short_text,
     strikes,
 )
+from crawlbeat.extraction.visible.teasers import BUTTON_CLASS, Teasers, is_about_others
 
 _SKIPPED_TAGS = UNSEEN_TAGS | {"nav", "footer", "select", "dialog", "head"}
-_ABOUT_OTHERS = re.compile(
-    r" (?:related|recommend\w*|similar|sims|up ?sells?|cross ?sells?|accessor\w+|recently|also|"
-    r"suggest\w+|sponsored|ads?|advert\w*|carousel|bought together|mini ?cart|cart drawer|"
-    r"(?:header|shopping) (?:cart|basket)|site header|navbar|breadcrumbs?|announcement|newsletter|"
-    r"cookies?|modal|popover|reviews) "
-)
 _OTHERS_FOLLOW = re.compile(
     r"related|similar|recommend|(?:may|might) (?:also )?like|also (?:bought|viewed|like)|"
     r"recently viewed|bought together|goes well|best ?sellers|ähnliche|kauften auch|similaires|"
     r"aimerez|relacionados|correlati|похожие|추천|관련|おすすめ|関連",
     re.I,
 )
-_HIDDEN_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
-_HIDDEN_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden"})
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
-_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|pdf)\b", re.I)
-_CARD_CLASS = re.compile(r" (?:item|card|tile|teaser|thumb\w*) |^ product $")
-_BUTTON_CLASS = re.compile(r" (?:btn|button|cart|basket|buy) ")
 
 
 class Look(NamedTuple):
@@ -88,17 +77,18 @@ class Surroundings:
     def __init__(self, subject: Subject, heading: LexborNode) -> None:
         self.lines: list[Line] = []
         self.controls: list[tuple[int, LexborNode]] = []  # buttons, each with its ring
+        self.choices: set[int] = set()  # the rings that have options to choose from
         self._subject = subject
         self._budget = Budget(60_000)
-        self._cards: dict[int, bool] = {}
+        self.in_card = Teasers(subject, heading).hold
         self._ancestors = {heading.mem_id}
         self._read([heading], 0, True, heading)
         inner, ring = heading, 1
         while inner.tag != "body" and (outer := inner.parent) is not None:
             self._ancestors.add(outer.mem_id)
             known = len(self.lines)
-            self._read(list(_following(inner)), ring, True, outer)
-            self._read(list(_preceding(inner))[::-1], ring, False, outer)
+            self._read(list(following(inner)), ring, True, outer)
+            self._read(list(preceding(inner))[::-1], ring, False, outer)
             inner, ring = outer, ring + (len(self.lines) > known)
 
     def _read(self, nodes: list[LexborNode], ring: int, follows: bool, parent: LexborNode) -> None:
@@ -113,12 +103,17 @@ class Surroundings:
             if line.text and (node is None or node.tag not in INLINE_TAGS):
                 self.lines.append(line)
                 line = Line(ring, follows)
-            if node is None or not node.is_element_node or (tag := node.tag) in _SKIPPED_TAGS:
+            if node is None or not node.is_element_node:
+                continue
+            tag = node.tag
+            if tag == "select" or (tag == "input" and node.attrs.sget("type") == "radio"):
+                self.choices.add(ring)
+            if tag in _SKIPPED_TAGS:
                 continue
             words = hints(node)
-            if ring and (_is_hidden(node) or _is_about_others(words)):
+            if ring and (is_hidden(node) or is_about_others(words)):
                 continue
-            if tag in ("button", "input") or (tag == "a" and _BUTTON_CLASS.search(words)):
+            if tag in ("button", "input") or (tag == "a" and BUTTON_CLASS.search(words)):
                 self.controls.append((ring, node))
             elif tag == "a" and ring and self._plainly_leads_away(node):
                 continue  # menus and teasers, which are most of a page
@@ -141,104 +136,7 @@ class Surroundings:
             kept.append((node, look))
         return kept[::-1]
 
-    def in_card(self, element: LexborNode) -> bool:
-        """Whether the element is part of a teaser that leads to another page."""
-        node: LexborNode | None = element
-        for _ in range(8):
-            if node is None or node.mem_id in self._ancestors:
-                break
-            if node.mem_id not in self._cards:
-                self._cards[node.mem_id] = self._is_card(node)
-            if self._cards[node.mem_id]:
-                return True
-            node = node.parent
-        return False
-
-    def _is_card(self, element: LexborNode) -> bool:
-        if element.tag == "a":
-            if not _BUTTON_CLASS.search(hints(element)):
-                return self._leads_away(element)
-            # "Buy" may link to the shop's own cart. A link to another site is an advertisement.
-            document = self._subject.document
-            target = absolute(element.attrs.sget("href"), document.base_url)
-            return target is not None and not same_site(host_of(target), host_of(document.url))
-        if element.css_first("h2,h3,h4,h5") and _has_twin(element, "button,input[type=submit]"):
-            return True
-        links = element.css("a[href]")
-        if len(links) > 12:
-            return False  # a whole column of the page
-        links = [link for link in links if self._leads_away(link)]
-        pictured = {link.attrs.sget("href") for link in links if link.css_first("img")}
-        named = [link for link in links if len(short_text(link)) > 2]
-        if any(link.attrs.sget("href") in pictured or _is_title(link) for link in named):
-            return True
-        if (
-            named
-            and _CARD_CLASS.search(hints(element))
-            and short_text(element).startswith(short_text(named[0]))
-        ):
-            return True
-        return bool(pictured or named) and (
-            element.tag in ("li", "article") or _has_twin(element, "a[href]")
-        )
-
     def _plainly_leads_away(self, link: LexborNode) -> bool:
         href = link.attrs.sget("href")
         last = href.partition("#")[0].partition("?")[0].rstrip("/").rpartition("/")[2]
         return "/" in href and last not in self._subject.document.url
-
-    def _leads_away(self, link: LexborNode) -> bool:
-        href = link.attrs.sget("href")
-        if href.startswith(("#", "?")) or _PICTURE.search(href):
-            return False
-        return self._subject.is_here(href) is False
-
-
-def _following(node: LexborNode) -> Iterator[LexborNode]:
-    while (sibling := node.next) is not None:
-        yield (node := sibling)
-
-
-def _preceding(node: LexborNode) -> Iterator[LexborNode]:
-    while (sibling := node.prev) is not None:
-        yield (node := sibling)
-
-
-@lru_cache(maxsize=4096)
-def _is_about_others(words: str) -> bool:
-    return bool(_ABOUT_OTHERS.search(words))
-
-
-def _is_hidden(element: LexborNode) -> bool:
-    attributes = element.attributes
-    classes = attributes.get("class") or ""
-    return (
-        "hidden" in attributes
-        or bool(_HIDDEN_STYLE.search(attributes.get("style") or ""))
-        or not (_HIDDEN_CLASSES.isdisjoint(classes.split()) or _SHOWN_WHEN_WIDE.search(classes))
-    )
-
-
-def _is_title(link: LexborNode) -> bool:
-    parent = link.parent
-    in_heading = parent is not None and parent.tag in ("h2", "h3", "h4", "h5")
-    return in_heading or link.css_first("h2,h3,h4,h5") is not None
-
-
-def _has_twin(element: LexborNode, part: str) -> bool:
-    """Whether it and a neighbour are built alike and hold such a part, as a grid's cards do."""
-    if not element.css_first(part):
-        return False
-    shape = _shape(element)
-    for neighbours in (_following(element), _preceding(element)):
-        other = next((node for node in neighbours if node.is_element_node), None)
-        if other is not None and _shape(other) == shape and other.css_first(part):
-            return True
-    return False
-
-
-def _shape(element: LexborNode) -> list[tuple[str | None, str | None, list[str]]]:
-    parts = [element, *(child for child in element.iter() if child.is_element_node)]
-    return [
-        (part.tag, part.id and "id", part.attrs.sget("class").split()[:1]) for part in parts[:3]
-    ]

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 from typing import NamedTuple
 
 from crawlbeat.domain.prices import FORMER, Amount, amounts
 from crawlbeat.extraction.visible.page_context import Line, Look, Surroundings
+from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax, tax_of, without_tax_label
 
 _MAX_CANDIDATES = 60
 _SENTENCE = 4  # words beside an amount that make it part of a sentence
@@ -26,14 +28,15 @@ _CURRENT_HINT = re.compile(
 _CURRENT_LABEL = re.compile(r"\b(?:now|(?:sale|special|our|deal|your)(?: price)?|jetzt)\W*$", re.I)
 _ASIDE_HINT = re.compile(
     r" (?:shipping|delivery|sav(?:e|ings?)|instal+ments?|financ\w+|monthly|klarna|afterpay|affirm|"
-    r"unit price|price per|per unit|ppu|base price|excluding tax|ex vat|subtotal|points|coupon|"
-    r"warranty|tier|filter|facet|swatch|price tax(?! weee)) "
+    r"unit price|price per|per unit|ppu|subtotal|points|coupon|warranty|tier|filter|facet|swatch) "
 )
+# A "base price" is the price by weight in some shops, and the price without options in others.
+_BASE_HINT = re.compile(" base price ")
+_UNIT = re.compile(r"[/=]|\b(?:per|pro|je|par|kg|ml|l|g)\b", re.I)
 _BANNER_HINT = re.compile("promo|banner")
 _ASIDE_LABEL = re.compile(
-    r"\b(?:save|savings?|shipping|delivery|postage|ex tax|excl\w*|subtotal|versand\w*|livraison|"
-    r"économi\w+|sparen|(?:ex|without|ohne|zzgl|hors|sin|sem|senza|bez|brez|без)\.? "
-    r"(?:vat|mwst|tva|taxes?|iva|btw|dph|ddv|pdv|ндс))\b[^\d|]{0,12}$"
+    r"\b(?:save|savings?|shipping|delivery|postage|excl\w*|subtotal|versand\w*|livraison|"
+    r"économi\w+|sparen)\b[^\d|]{0,12}$"
     r"|\d\)? (?:\w+ )?(?:from|von|ab|desde|à partir de) $",  # other sellers' or options' prices
     re.I,
 )
@@ -45,7 +48,8 @@ class ShownPrice(NamedTuple):
     look: Look
     former: bool
     marked: bool  # a class or a label calls it a price
-    current: bool  # and says that it is the one to pay
+    current: int  # 2 if a label says that it is the one to pay, 1 if only a class does
+    tax: str | None
 
     def value(self, currency: str | None) -> Decimal:
         return Decimal(self.amount.read(currency)[0] or 0)
@@ -59,19 +63,56 @@ def shown_prices(around: Surroundings, currency: str | None) -> list[ShownPrice]
             break
         if price.value(currency) and not around.in_card(price.look.element):
             found.append(price)
-    return found
+    return [one._replace(former=True) if _is_echo(one, found, currency) else one for one in found]
+
+
+def _is_echo(price: ShownPrice, prices: list[ShownPrice], currency: str | None) -> bool:
+    """Whether it repeats the struck-through price for screen readers, in whatever language."""
+    beside = [one for one in prices if one.line is price.line]
+    if price.former or len(beside) < 3:
+        return False
+    value = price.value(currency)
+    return any(one.former and one.value(currency) == value for one in beside) and any(
+        not one.former and one.value(currency) < value for one in beside
+    )
+
+
+def present_prices(prices: list[ShownPrice], currency: str | None) -> list[ShownPrice]:
+    """Without former prices, and without those before tax that are also shown with it."""
+    present = [(one, one.value(currency)) for one in prices if not one.former]
+
+    def is_outdone(price: ShownPrice, value: Decimal) -> bool:
+        for other, its in present:
+            if other.tax == NET or other.line.ring > price.line.ring + 1:
+                continue
+            if price.tax == NET and its >= value and other.line.ring <= price.line.ring:
+                return True
+            if (price.tax == NET or (other.tax, price.tax) == (GROSS, None)) and adds_tax(
+                value, its
+            ):
+                return price.tax == NET or other.current >= price.current
+        return False
+
+    return [price for price, value in present if not is_outdone(price, value)]
 
 
 def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice | None:
     """The nearest price, unless others beside it have as good a claim."""
-    present = [price for price in prices if not price.former]
-    marked_lines = [price.line for price in prices if price.marked]
+    present = present_prices(prices, currency)
+    marked_lines = [price.line for price in prices if price.marked and price.tax != NET]
     if marked_lines:  # a page that marks its prices does not leave the main one bare
         present = [
-            one for one in present if one.marked or any(one.line is line for line in marked_lines)
+            one
+            for one in present
+            if one.marked or one.tax or any(one.line is line for line in marked_lines)
         ]
     if not present:
         return None
+    if present[0].tax == NET and any(
+        one.tax != NET and adds_tax(present[0].value(currency), one.value(currency))
+        for one in prices
+    ):
+        return None  # the price with tax is there, and only looks like a former one
     nearest = present[0].line
     if any(price.former and price.line.ring < nearest.ring - 1 for price in prices):
         return None  # the price beside the former one is unreadable, and this is another's
@@ -83,24 +124,50 @@ def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice |
     first = rivals[0]
     second = next((one for one in rivals if one.value(currency) != first.value(currency)), None)
     if second is None:
-        return first
+        # A struck-through amount is a reduction of those before it, so these are over too.
+        is_over = any(
+            one.former
+            and one.line is first.line
+            and one.amount.start > first.amount.start
+            and one.value(currency) < first.value(currency)
+            for one in prices
+        )
+        return None if is_over else first
     if _are_a_pair(first, second):
-        if first.current != second.current:
-            return first if first.current else second
+        if bool(first.current) != bool(second.current):
+            # A sale on top of a special price comes third.
+            box = [one for one in rivals if one is first or _are_a_pair(first, one)]
+            return max(box, key=lambda one: one.current)
         between = first.line.text[first.amount.end : second.amount.start].strip()
         return first if first.line is second.line and between in ("-", "–", "~", "to") else None
     alike = {one.value(currency) for one in rivals if one.look.hints[:2] == first.look.hints[:2]}
     return first if first.marked and len(alike) == 1 else None
 
 
-def former_price(prices: list[ShownPrice], paid: ShownPrice) -> ShownPrice | None:
-    return next((one for one in prices if one.former and one.line.ring == paid.line.ring), None)
+def former_price(
+    prices: list[ShownPrice], paid: ShownPrice, currency: str | None
+) -> ShownPrice | None:
+    """One that is struck through, or else the higher one beside a reduced price."""
+    near = [one for one in prices if one.line.ring == paid.line.ring]
+    higher = (
+        one
+        for one in near
+        if paid.current
+        and not one.current
+        and one.marked
+        and one.tax in (None, paid.tax)
+        and one.value(currency) > paid.value(currency)
+        and _are_a_pair(one, paid)
+    )
+    return next((one for one in near if one.former), None) or next(higher, None)
 
 
 def _are_a_pair(one: ShownPrice, other: ShownPrice) -> bool:
     if one.line is other.line:
         return True
-    return not _wrappers(one).isdisjoint(_wrappers(other)) and one.current != other.current
+    return not _wrappers(one).isdisjoint(_wrappers(other)) and (
+        bool(one.current) != bool(other.current)
+    )
 
 
 def _wrappers(price: ShownPrice) -> set[int]:
@@ -121,12 +188,19 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
             look = line.look_at(text.index(amount.number, amount.start))
             hinted = look.hinted(_PRICE_HINT)
             alone = amount.number == text and look.hinted(_PRICE_HINT, 1) and len(text) > 2
-            if not (amount.sign or alone) or amount.is_aside(text) or look.hinted(_ASIDE_HINT):
+            if not (amount.sign or alone) or look.hinted(_ASIDE_HINT):
                 continue
+            if (look.hinted(_BASE_HINT) and _UNIT.search(text)) or not (line.ring or hinted):
+                continue  # a price by weight, or an amount in the product's name
             label = text[max(0, amount.start - 40) : amount.start]
             # In a table or a definition list, the label is a line of its own.
             if not label and above and len(above.text) < 30 and not _DIGIT.search(above.text):
                 label = above.text if _is_label(above) else ""
+            tax = tax_of(label, text[amount.end : amount.end + 60], look.hints)
+            if (bare := without_tax_label(label)) != label:
+                label = bare.rstrip("( ")
+            elif amount.is_aside(text):
+                continue
             marked = hinted or bool(_PRICE_LABEL.search(label))
             former = look.struck or bool(FORMER.search(label))
             # An amount that nothing calls a price must stand by itself.
@@ -138,10 +212,23 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
             )
             if _ASIDE_LABEL.search(label) or not (marked or former or is_bare):
                 continue
-            current = look.hinted(_CURRENT_HINT) or bool(_CURRENT_LABEL.search(label))
-            yield ShownPrice(amount, line, look, former, marked, current)
+            current = 2 if _CURRENT_LABEL.search(label) else int(look.hinted(_CURRENT_HINT))
+            yield ShownPrice(amount, line, look, former, marked, current, tax)
 
 
 def _is_label(line: Line) -> bool:
     in_cell = line.looks[0][1].element.tag in ("th", "td", "dt")
     return in_cell or line.text.endswith(":") or bool(FORMER.match(line.text))
+
+
+def all_amounts(around: Surroundings, reach: int) -> Iterator[tuple[Amount, bool]]:
+    """Every sum of money by the heading or below it, and whether it is a teaser's."""
+    found = (
+        (amount, line)
+        for line in around.lines
+        if line.ring <= (reach if line.follows else 1) and _DIGIT.search(line.text)
+        for amount in amounts(line.text)
+        if amount.sign
+    )
+    for amount, line in islice(found, _MAX_CANDIDATES):
+        yield amount, around.in_card(line.look_at(amount.start).element)

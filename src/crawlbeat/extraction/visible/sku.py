@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from crawlbeat.extraction.document import Document
-from crawlbeat.extraction.reading.values import identifier
+from crawlbeat.extraction.reading.values import gtin, identifier
 from crawlbeat.extraction.visible.page_context import Line, Look, Surroundings
 
-# No "model" or "style": products of one family share those, and a SKU is an item's key.
 _LABEL = re.compile(
     r"(?<![\w-])(?:sku(?: ?(?:code|number|id))?|asin|"
     r"(?:product|item|article|art\.?|stock|catalog(?:ue)?|cat\.|part) ?"
@@ -23,9 +22,23 @@ _LABEL = re.compile(
     r"(?![^\W\d])(?P<marks>[-–\s.:：#°|\u200e\u200f]*+)",
     re.I,
 )
+# These label a code only at the start of a line, as in a list or table of details.
+_DETAIL = re.compile(
+    r"(?:(?P<gtin>(?:gtin|ean|upc|isbn|jan)(?:[- ]?(?:8|1[234]))?(?:[- ]?code)?|barcode|"
+    r"code[- ]barres?|c[oó]digo de barras|штрих-?код)|"
+    r"(?P<mpn>mpn|(?:manufacturer(?:'s)?|mfr\.?|mfg\.?) (?:part )?(?:number|no\b|code|#)|"
+    r"hersteller-?(?:artikel)?(?:nummer|nr)|r[ée]f(?:\.|érence) fabricant)|"
+    r"(?P<model>(?:item |product )?(?:mod[eè]l(?:e|l|o|lo)?|malli|модель|型番|型号|모델명?)"
+    r"(?:[- ]?(?:number|nummer|no\b|nr\b|code))?))"
+    r"(?P<marks>(?:[\s.]*[:：#])+\s*|\.?$|\s+(?=\d{8}))",
+    re.I,
+)
 _MAYBE_THE_MAKERS = re.compile(r"\br[ée]f|part|manufactur|mfr|hersteller|supplier", re.I)
 _CODE = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_./-]{0,38}[A-Za-z0-9])?(?![\w%])")
 _SPACED_CODE = re.compile(r"[A-Z0-9.-]+(?: [A-Z0-9.-]*\d[A-Z0-9.-]*)+")
+_WORDED_CODE = re.compile(r"(?:[A-Za-z][\w.-]* ){0,2}(?=\D*\d)[\w./+-]+|[^\W\d][\w.-]+")
+_NO_CODE = re.compile(r".|\D\D|n\.\w\.?|un(?:available|known)|brak|yok|нет", re.I)
+_BRACKETED = re.compile(r"\[([\w ./-]{3,40})\]")
 _SKU_HINT = re.compile(r" (?:sku|product (?:code|ref|reference|number)|(?:item|article) number) ")
 _URL_TOKEN = re.compile(
     r"(?<![A-Za-z0-9])(?:[A-Za-z]{0,2}(\d{5,20})|(?=[A-Z]*\d)[A-Z0-9]{6,20})(?![A-Za-z0-9])"
@@ -48,6 +61,43 @@ def shown_sku(around: Surroundings, url: str) -> str | None:
     return min(ranked)[-1] if ranked else None
 
 
+def shown_details(around: Surroundings) -> dict[str, str]:
+    """The nearest gtin, mpn and model that the page labels."""
+    found: dict[str, str] = {}
+    lines = around.lines
+    labelled = (
+        (label, line, below)
+        for line, below in zip(lines, [*lines[1:], None], strict=False)
+        if (label := _DETAIL.match(line.text))
+    )
+    for label, line, below in islice(labelled, _MAX_TRIES):
+        code = _value(line, label, below)
+        if code and not around.in_card(line.looks[0][1].element):
+            kind = next(name for name in ("gtin", "mpn", "model") if label[name])
+            if kind == "gtin":  # shops also keep codes of their own in this field
+                kind, code = ("gtin", digits) if (digits := gtin(code)) else ("model", code)
+            found.setdefault(kind, code)
+    # osCommerce and its heirs put the model in brackets, on a second line of the heading.
+    if len(lines) > 1 and not lines[1].ring and (model := _BRACKETED.fullmatch(lines[1].text)):
+        found.setdefault("model", model[1])
+    return found
+
+
+def _value(line: Line, label: re.Match[str], below: Line | None) -> str | None:
+    """All that a label stands for, which may have spaces or no digit: "Product 1", "Rope"."""
+    text = line.text[label.end() :]
+    is_sure = ":" in label["marks"] or "：" in label["marks"]
+    if text:
+        end = next((start for start, _ in line.looks if start > label.end()), None)
+        text = line.text[label.end() : end].strip()
+    elif below:
+        text = below.text
+        is_sure = below.looks[0][1].element.tag in ("td", "dd")
+    if not (is_sure and len(text) <= 40 and _WORDED_CODE.fullmatch(text)):
+        return _code(text, whole=True)
+    return None if _NO_CODE.fullmatch(text) else identifier(text)
+
+
 def _labelled_codes(lines: list[Line]) -> Iterator[tuple[str, Look, str]]:
     for line, below in zip(lines, [*lines[1:], None], strict=False):
         if len(line.text) > 200:
@@ -60,6 +110,8 @@ def _labelled_codes(lines: list[Line]) -> Iterator[tuple[str, Look, str]]:
                 code = _code(below.text, whole=True)
             elif label["marks"].strip() or len(line.text) < 40:
                 code = _code(rest, whole=False, loose=label[0].lower().startswith("sku:"))
+            if not code and not label.start():
+                code = _value(line, label, below)
         else:
             ends = [start for start, _ in line.looks[1:]] + [len(line.text)]
             for (start, look), end in zip(line.looks, ends, strict=True):

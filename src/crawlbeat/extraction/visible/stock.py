@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.extraction.reading.stock import IN_STOCK, stock_phrase
+from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK, stock_phrase
 from crawlbeat.extraction.visible.elements import hints, short_text
 from crawlbeat.extraction.visible.page_context import Surroundings
 
 _BUY = re.compile(
     r"add(?: \w+)? to (?:\w+ )?(?:cart|basket|bag|trolley)|^buy(?: it)?(?: now)?$|^order now|"
-    r"^pre-?order(?: now)?$|in den (?:warenkorb|einkaufswagen)|^(?:jetzt )?kaufen|au panier|"
+    r"^pre-?order(?: now)?$|in (?:den )?(?:warenkorb|einkaufswagen)|^(?:jetzt )?kaufen|au panier|"
     r"^acheter|a(?:l| la) (?:carrito|carro|cesta)|^comprar|al carrello|^acquista|ao carrinho|"
     r"in (?:de )?winkel|i (?:varukorg|kundvagn|kurv|handlekurv)|^k[öøj]+p$|do koszyka|do košíku|"
     r"v košarico|u košaricu|[iî]n co[sș]|kosárba|ostoskoriin|sepete ekle|в корзину|^купит[ьи]|"
@@ -29,12 +29,18 @@ _OF_SOMETHING_ELSE = re.compile(
     r"available (?:in|at|on|with)\b|e-?mail|\bwhen\b|\bif\b|\?"
 )
 _MAX_TRIES = 30
+_NEAR = 3  # rings
 
 
 class BuyButton(NamedTuple):
     ring: int
     label: str
     enabled: bool
+
+
+class Notice(NamedTuple):
+    state: str
+    marked: bool  # a class or a label calls it the stock
 
 
 def is_buy_button(control: LexborNode) -> bool:
@@ -49,13 +55,13 @@ def buy_buttons(around: Surroundings) -> list[BuyButton]:
         if control.attrs.sget("type") != "hidden" and is_buy_button(control)
     ]
     return [
-        BuyButton(ring, _label(control), _is_enabled(control))
+        BuyButton(ring, _label(control), is_enabled(control))
         for ring, control in found[:_MAX_TRIES]
         if not around.in_card(control)
     ]
 
 
-def stock_notice(around: Surroundings, reach: int, buttons: list[BuyButton]) -> str | None:
+def stock_notice(around: Surroundings, reach: int, buttons: list[BuyButton]) -> Notice | None:
     """The state that the nearest notices agree on, within `reach` rings of the heading."""
     marked: list[tuple[int, str]] = []
     plain: list[tuple[int, str]] = []
@@ -76,8 +82,8 @@ def stock_notice(around: Surroundings, reach: int, buttons: list[BuyButton]) -> 
     states = {state for ring, state in notices if ring == notices[0][0]}
     if not marked and buttons and buttons[0].enabled:
         # Themes keep a "Sold out" badge in every page and let a style sheet show it.
-        states.discard("out_of_stock")
-    return states.pop() if len(states) == 1 else None
+        states.discard(OUT_OF_STOCK)
+    return Notice(states.pop(), bool(marked)) if len(states) == 1 else None
 
 
 def button_state(buttons: list[BuyButton]) -> str | None:
@@ -87,13 +93,36 @@ def button_state(buttons: list[BuyButton]) -> str | None:
     return stock_phrase(buttons[0].label) or (IN_STOCK if buttons[0].enabled else None)
 
 
+def certain_state(
+    around: Surroundings, notice: Notice | None, buttons: list[BuyButton]
+) -> str | None:
+    """The state that the notice and the buttons agree on, so that no hidden badge decides."""
+    if notice is None:
+        return None
+    if any(one.enabled and stock_phrase(one.label) != OUT_OF_STOCK for one in buttons):
+        return (
+            IN_STOCK if notice == (IN_STOCK, True) and button_state(buttons) == IN_STOCK else None
+        )
+    if notice.state != OUT_OF_STOCK:
+        return None
+    says_so = any(
+        ring <= _NEAR
+        and not is_enabled(control)
+        and stock_phrase(_label(control)) == OUT_OF_STOCK
+        and not around.in_card(control)
+        for ring, control in around.controls[:_MAX_TRIES]
+    )
+    may_await_a_choice = bool(buttons) and any(ring <= buttons[0].ring for ring in around.choices)
+    return OUT_OF_STOCK if says_so or (notice.marked and not may_await_a_choice) else None
+
+
 def _label(control: LexborNode) -> str:
     attributes = control.attrs
     text = attributes.sget("value") if control.tag == "input" else short_text(control)
     return (text or attributes.sget("aria-label") or attributes.sget("alt"))[:80].lower()
 
 
-def _is_enabled(control: LexborNode) -> bool:
+def is_enabled(control: LexborNode) -> bool:
     attributes = control.attrs
     return not (
         "disabled" in attributes

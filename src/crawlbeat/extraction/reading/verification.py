@@ -1,0 +1,108 @@
+"""Checks what markup and scripts state against what the page shows. A clear page wins."""
+
+from decimal import Decimal
+
+from crawlbeat.domain.crawling.pages import Product
+from crawlbeat.extraction.reading.merging import overrule, witness
+from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK
+from crawlbeat.extraction.structured.offers import Fields
+from crawlbeat.extraction.visible.glance import glance
+from crawlbeat.extraction.visible.product import ShownProduct
+from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax
+
+_MAX_AMOUNTS = 12
+# Markup that counts cents, and markup that keeps the dot between thousands.
+_SCALES = (Decimal(100), Decimal("0.001"))
+
+
+def verify(products: list[Product], shown: ShownProduct) -> None:
+    """Corrects the products, and records the page's evidence on them."""
+    priced = [product for product in products if "price" in product.fields]
+    if not shown.is_read and _confirmed_at_a_glance(priced or products, shown):
+        return
+    if len(products) == 1:
+        _verify_stock(products[0], shown)
+    if shown.pricing and priced:
+        _verify_prices(priced, shown)
+    if len(products) == 1:
+        product = products[0]
+        witness(product, shown.pricing, "text")
+        known = (product.fields.get("price"), product.fields.get("list_price"))
+        # A stored price that is now shown as the former one has really changed.
+        taken = {Decimal(one) for one in (*known, shown.pricing.get("list_price")) if one}
+        product.amounts = [one for one in shown.amounts if Decimal(one) not in taken][:_MAX_AMOUNTS]
+
+
+def _confirmed_at_a_glance(products: list[Product], shown: ShownProduct) -> bool:
+    first = products[0].fields
+    if "price" not in first:
+        return False
+    seen = glance(shown.heading, first["price"], first.get("currency"), first.get("availability"))
+    if seen.agrees:
+        for product in products:
+            product.tax = seen.tax
+            if product.fields["price"] == first["price"]:
+                fields: Fields = {
+                    name: first[name] for name in ("price", "currency") if name in first
+                }
+                witness(product, fields, "text")
+    return seen.agrees
+
+
+def _verify_stock(product: Product, shown: ShownProduct) -> None:
+    stated = product.fields.get("availability")
+    if shown.availability:
+        witness(product, {"availability": shown.availability}, "text")
+    if {stated, shown.certain_availability} == {IN_STOCK, OUT_OF_STOCK}:
+        overrule(product, {"availability": shown.certain_availability or ""}, "text")
+
+
+def _verify_prices(products: list[Product], shown: ShownProduct) -> None:
+    paid = Decimal(shown.pricing["price"])
+    stated = {Decimal(product.fields["price"]) for product in products}
+    if paid in stated:
+        for product in products:
+            product.tax = shown.tax
+            if Decimal(product.fields["price"]) == paid:
+                witness(product, shown.pricing, "text")
+                if "currency" in shown.pricing and shown.is_clear:
+                    overrule(product, {"currency": shown.pricing["currency"]}, "text")
+    elif shown.is_foreign:
+        return
+    elif len(stated) == 1:
+        if _is_contradicted(products[0], shown, is_alone=len(products) == 1):
+            for product in products:
+                overrule(product, shown.pricing, "text")
+                product.tax = shown.tax or (GROSS if adds_tax(min(stated), paid) else None)
+    elif paid * 100 in stated:
+        for product in products:
+            cents = {name: product.fields.get(name) for name in ("price", "list_price")}
+            units = {name: f"{Decimal(one).scaleb(-2):f}" for name, one in cents.items() if one}
+            overrule(product, units, "text")
+    elif shown.tax == GROSS and adds_tax(min(stated), paid):
+        for product in products:  # the page shows one variant's price, and the rest is a guess
+            product.tax = NET
+
+
+def _is_contradicted(product: Product, shown: ShownProduct, is_alone: bool) -> bool:
+    """Whether the page is clear enough, given how well the difference can be explained."""
+    stated, paid = Decimal(product.fields["price"]), Decimal(shown.pricing["price"])
+    if shown.offers_at(stated):
+        return False
+    if product.fields.get("currency") not in (None, shown.pricing.get("currency")):
+        return shown.is_clear
+    if any(paid * scale == stated for scale in _SCALES):
+        return True
+    if shown.tax == GROSS and paid > stated and shown.mentions(stated):
+        return True
+    if adds_tax(stated, paid):
+        return shown.is_marked or shown.is_clear
+    if not is_alone:
+        return False  # a sale may be for the chosen variant only
+    if paid < stated and shown.was(stated):
+        return True
+    # OpenGraph is for previews, and platforms fill it with the price before tax or discount.
+    if product.sources["price"] == "opengraph" and shown.is_current:
+        return True
+    is_plausible = stated / 2 <= paid <= stated * 2
+    return is_plausible and shown.is_marked and shown.is_clear and not shown.mentions(stated)
