@@ -205,6 +205,7 @@ class Visitor:
         if not request.recheck:
             _note_links(visit, reading, done.follow)
         if reading.cut_short:
+            visit.is_cut_short = True
             done.notes = {"cut_short": reading.cut_short}
         return done
 

@@ -55,6 +55,8 @@ class Evidence:
     witnesses: dict[str, dict[str, str]] = field(default_factory=dict)
     # While the shop shows another currency: the last price in the usual one, by its code.
     usual_price: dict[str, str] = field(default_factory=dict)
+    # What another source gave just before the last change. If it gives that again, they disagree.
+    disputed: dict[str, str] = field(default_factory=dict)
     # The fields whose new value waits for a second crawl, and the run that first saw it.
     held: dict[str, int] = field(default_factory=dict)
 

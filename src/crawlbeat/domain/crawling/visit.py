@@ -33,6 +33,7 @@ class Visit:
     listing: Listing | None = None
     needs_browser: bool = False
     is_blank: bool = False  # neither products nor links
+    is_cut_short: bool = False  # a limit or a fault left part of it unread
     # The page keys of its links. A product's page leaves out those that the crawl had already.
     links: list[int] = field(default_factory=list)
     next_pages: list[int] = field(default_factory=list)  # of its listing

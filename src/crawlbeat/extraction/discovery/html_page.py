@@ -29,7 +29,7 @@ from crawlbeat.extraction.discovery.pagination import (
 )
 from crawlbeat.extraction.discovery.visit_parameters import per_visit_keys
 from crawlbeat.extraction.document import Document
-from crawlbeat.extraction.reading import needs_browser, read_products
+from crawlbeat.extraction.reading import needs_browser, read_products, why_unread
 
 _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.I)
 
@@ -88,6 +88,8 @@ class HtmlPage:
         """The last step for every page that was read for its products."""
         if not self.own:
             reading.needs_browser = not self.listed and needs_browser(self.document)
+            if not (self.listed or reading.listing or self._is_front):
+                reading.unread_reason = why_unread(self.document)
         return self.described(reading)
 
     def as_product(self) -> PageReading:
@@ -280,8 +282,7 @@ class HtmlPage:
 
 
 def _identity(product: Product) -> str:
-    fields = product.fields
-    return fields.get("sku") or " ".join(fields.get(key, "") for key in ("url", "variant", "name"))
+    return " ".join(product.fields.get(key, "") for key in ("sku", "url", "variant", "name"))
 
 
 def _distinct(urls: list[str]) -> list[str]:

@@ -42,8 +42,11 @@ def judge_absence(item: ItemSummary, found: Witnessed, run_id: int, now: float) 
     is_long = now - (item.missed_since or now) >= FADING_SECONDS
     fading = Absence.REMOVED if is_long and earlier_misses + 1 >= FADING_CRAWLS else Absence.FADING
     page = found.page
-    if page and page.outcome in (Outcome.GONE, Outcome.MOVED) and not page.landing.reason:
-        return twice if page.round == Round.LINKED or found.may_be_listed else Absence.REMOVED
+    if page and page.is_vacated:
+        is_sure = page.round != Round.LINKED and not found.may_be_listed
+        # A redirect to a page without items may lead to the product's own, on a bad day.
+        is_sure &= page.target is None or page.target.shows_items
+        return Absence.REMOVED if is_sure else twice
     if found.shows_only_others:
         return twice
     if page is None:

@@ -18,8 +18,6 @@ from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary,
 from crawlbeat.domain.crawling.addresses import address_of, without_parameters
 from crawlbeat.domain.crawling.visit import Outcome
 
-_LEFT = (Outcome.GONE, Outcome.MOVED)
-
 
 @dataclass(frozen=True, slots=True)
 class CrawlFacts:
@@ -115,7 +113,7 @@ class Census:
         page = self.page_of(item)
         if page is None or page.outcome in (Outcome.FAILED, Outcome.DISALLOWED):
             return False
-        return page.outcome in _LEFT or page.round != Round.LINKED
+        return page.is_vacated or page.round != Round.LINKED
 
     def _only_listed_and_dead(self, groups: list[Group]) -> list[ItemSummary]:
         """A listing can go on showing a product that nobody can buy. Takes those out."""
@@ -126,7 +124,7 @@ class Census:
             and group.known.identity.witness == PAGE
             and group.identity.witness == LISTED
             and (page := self.page_of(group.known))
-            and page.outcome in _LEFT
+            and page.is_vacated
         }
         if dead:
             groups[:] = [group for group in groups if group not in dead]
@@ -159,8 +157,7 @@ class Census:
         return {
             name
             for name, listing in self.snapshot.listings.items()
-            if not self.facts.is_cut_short
-            and self.novelty.is_whole(listing)
+            if self.novelty.is_whole(listing)
             and not listing.is_shuffled()
             and (listing.originals or listing.total is not None)
         }
@@ -198,5 +195,6 @@ class Census:
             elif page and page.outcome == Outcome.READ and not page.reason:
                 twin = live.get(identity.name)
                 is_copy = twin is not None and not identity.has_other_sku(twin)
-                if is_copy or (page.listing and identity.witness == PAGE):
+                is_no_product = page.round == Round.LINKED and page.has_content
+                if is_copy or (is_no_product and identity.witness == PAGE and not page.is_product):
                     verdicts[item] = Absence.SUPERSEDED

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from crawlbeat.domain.catalogue.diff.relations import Pair
+from crawlbeat.domain.catalogue.diff.relations import Pair, is_another_unit
 from crawlbeat.domain.catalogue.diff.verdicts import FEW
 
 SUSPECT_FROM_PRODUCTS = 10
-_ANOTHER_UNIT = 10  # times the old price, or as many times less
 
 
 def is_large_move(old: Decimal, new: Decimal) -> bool:
@@ -20,7 +19,7 @@ def is_most_of_the_shop(count: int, compared: int) -> bool:
 
 def have_changed_unit(moves: Sequence[Pair], compared: int) -> bool:
     """No shop sells most of its goods at ten times the price. It is showing cents as euros."""
-    count = sum(new >= old * _ANOTHER_UNIT or old >= new * _ANOTHER_UNIT for old, new in moves)
+    count = sum(is_another_unit(old, new) for old, new in moves)
     return count >= 2 and count * 2 > compared
 
 

@@ -168,7 +168,7 @@ class Comparison:
 
     def _was_fading(self, item: ItemSummary) -> bool:
         page = self.census.page_of(item)
-        is_dead = page is not None and page.outcome in (Outcome.GONE, Outcome.MOVED)
+        is_dead = page is not None and page.is_vacated
         return item.misses > 0 and item in self.census.absences and not is_dead
 
     @cached_property

@@ -78,7 +78,7 @@ class Findings:
             return False
         if item.is_removed:
             # While variants stood for a whole product, its changes were told as theirs.
-            return item.is_superseded and bool(item.identity.variant)
+            return item.is_superseded and (bool(item.identity.variant) or not group.is_quiet)
         return not (group.is_quiet and item in self._census.regrouping.inherited)
 
     def load(self, findings: Sequence[Finding]) -> list[Loaded]:

@@ -18,6 +18,7 @@ class ListingTally:
     next_pages: set[int] = field(default_factory=set)
     total: int | None = None
     has_ended: bool = False
+    is_cut_short: bool = False
 
     def add(self, page: int, listing: Listing, next_pages: list[int]) -> None:
         self.pages[page] = [_key(entry) for entry in listing.entries]
@@ -30,13 +31,19 @@ class ListingTally:
 
     @property
     def originals(self) -> dict[int, list[int]]:
-        return {key: each for key, each in self.pages.items() if each and key not in self.copies}
+        """Without its empty pages, and those that stand under a second address."""
+        first: dict[tuple[int, ...], int] = {}
+        for key, entries in self.pages.items():
+            if entries and key not in self.copies:
+                first.setdefault(tuple(entries), key)
+        return {key: self.pages[key] for key in first.values()}
 
     def is_whole(self, was_read: Callable[[int], bool]) -> bool:
         """Whether none of its pages was lost."""
         if self.total is not None:
             return len({entry for each in self.pages.values() for entry in each}) >= self.total
-        return all(page in self.pages or was_read(page) for page in self.next_pages)
+        has_all = all(page in self.pages or was_read(page) for page in self.next_pages)
+        return has_all and not self.is_cut_short
 
     def is_shuffled(self) -> bool:
         """An entry that stands on two pages has pushed another off them, unless it is on all."""

@@ -157,7 +157,9 @@ class Novelty:
         if page.round != Round.LINKED and not page.links and not page.listing:
             return False  # the links of a recheck are not looked at
         listing = page.landing.listing
-        return listing in self._whole_listings if listing else not page.landing.reason
+        if listing:
+            return listing in self._whole_listings
+        return not (page.landing.reason or page.landing.is_cut_short)
 
     @cached_property
     def _read_before(self) -> dict[int, float]:

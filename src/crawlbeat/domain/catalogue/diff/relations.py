@@ -46,6 +46,10 @@ def is_tax_like(ratio: Decimal) -> bool:
     return 1 / _HIGHEST_TAX <= ratio <= _HIGHEST_TAX
 
 
+def is_another_unit(old: Decimal, new: Decimal) -> bool:
+    return new >= old * 10 or old >= new * 10
+
+
 def scaled(price: Decimal, ratio: Decimal, like: Decimal) -> Decimal:
     """With the decimals of the price that it is compared with."""
     return price if ratio == ONE else round(price * ratio, max(-int(like.as_tuple().exponent), 0))

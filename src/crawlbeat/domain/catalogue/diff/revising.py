@@ -33,17 +33,17 @@ def revise(
     run_id: int,
     history: History,
     *,
-    is_heir: bool = False,
+    is_regrouped: bool = False,
 ) -> None:
     """A field that is read for the first time has not changed, and an unread one stays.
 
-    An heir takes over from a product that was divided otherwise, and so is named otherwise.
+    A regrouped item has turned from a product into a variant or back, and so is named otherwise.
     """
     old = stored_reading(item)
     is_reread = (old.evidence.reader, old.recipe) != (new.evidence.reader, new.recipe)
     kept = {name: value for name, value in old.fields.items() if name not in new.fields}
     held = {name for name, verdict in verdicts.items() if isinstance(verdict, Unsure)}
-    for name in _outdated(old, new, kept, is_reread or is_heir):
+    for name in _outdated(old, new, kept, is_reread or is_regrouped):
         del kept[name]
     for name in held:
         kept |= {each: old.fields[each] for each in _JUDGED_APART[name] if each in old.fields}
@@ -51,7 +51,7 @@ def revise(
     for name, verdict in verdicts.items():
         if isinstance(verdict, Changed):
             history.changes.append(Change(item, name, verdict.old, new.fields[name]))
-    _record(item, old, new, verdicts, history, is_heir)
+    _record(item, old, new, verdicts, history, is_regrouped)
 
     withheld = {each for name in held for each in _JUDGED_APART[name]}
     item.fields = {n: value for n, value in new.fields.items() if n not in withheld} | kept
@@ -63,6 +63,7 @@ def revise(
     item.evidence = replace(
         evidence,
         usual_price=_usual_price(old, item, verdicts.get("price")),
+        disputed=_disputed(old, new, verdicts),
         held={name: old.evidence.held.get(name, run_id) for name in held},
     )
 
@@ -88,7 +89,7 @@ def _record(
     new: Reading,
     verdicts: dict[str, Verdict],
     history: History,
-    is_heir: bool,
+    is_regrouped: bool,
 ) -> None:
     price = verdicts.get("price")
     for name, before in old.fields.items():
@@ -107,15 +108,15 @@ def _record(
             name == "list_price" and Decimal(before) == Decimal(after)
         ):
             continue
-        elif reason := _why_it_differs(old, new, name, is_heir):
+        elif reason := _why_it_differs(old, new, name, is_regrouped):
             history.corrections.append(Correction(item, name, before, after, reason))
         else:
             history.changes.append(Change(item, "updated", before, after, name))
 
 
-def _why_it_differs(old: Reading, new: Reading, name: str, is_heir: bool) -> str | None:
+def _why_it_differs(old: Reading, new: Reading, name: str, is_regrouped: bool) -> str | None:
     """None if the shop has really changed it."""
-    if is_heir:
+    if is_regrouped:
         return "its variants changed"
     if name in ("sku", "currency"):
         return f"the shop gives another {'code' if name == 'sku' else name}"
@@ -124,6 +125,16 @@ def _why_it_differs(old: Reading, new: Reading, name: str, is_heir: bool) -> str
         return switch.reason
     before, now = old.evidence.language, new.evidence.language
     return f"shown in {now} instead of {before}" if before and now and before != now else None
+
+
+def _disputed(old: Reading, new: Reading, verdicts: dict[str, Verdict]) -> dict[str, str]:
+    disputed = dict(old.evidence.disputed)
+    for name, verdict in verdicts.items():
+        if isinstance(verdict, Changed):
+            disputed.pop(name, None)
+            if old.sources.get(name) != new.sources[name]:
+                disputed[name] = old.fields[name]
+    return disputed
 
 
 def _usual_price(old: Reading, item: Item, verdict: Verdict) -> dict[str, str]:

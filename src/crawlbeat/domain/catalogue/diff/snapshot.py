@@ -37,6 +37,7 @@ class PageSummary:
     shows_items: bool = False
     is_product: bool = False  # it is some product's own page
     is_blank: bool = True
+    is_cut_short: bool = False
     links: tuple[int, ...] = ()
     listing: str | None = None
     target: "PageSummary | None" = None  # where it redirects to
@@ -51,6 +52,12 @@ class PageSummary:
     @property
     def has_content(self) -> bool:
         return not self.landing.is_blank or self.landing.listing is not None
+
+    @property
+    def is_vacated(self) -> bool:
+        """Whether it is dead, or leads for good to a page that could be read."""
+        is_readable = self.has_content and not self.landing.reason
+        return self.outcome == Outcome.GONE or (self.outcome == Outcome.MOVED and is_readable)
 
 
 @dataclass(slots=True, eq=False)
@@ -107,11 +114,13 @@ class CrawlSnapshot:
         landed.shows_items, landed.is_blank = bool(visit.products), visit.is_blank
         landed.is_product = not visit.listing and any(not each.listed for each in visit.products)
         landed.links, landed.reason = tuple(visit.links), visit.unread_reason
+        landed.is_cut_short = visit.is_cut_short
         landed.language = visit.language and intern(visit.language)
         if visit.listing and round_ == Round.LINKED:
             landed.listing = visit.listing.name
             tally = self.listings.setdefault(landed.listing, ListingTally())
             tally.add(landed.key, visit.listing, visit.next_pages)
+            tally.is_cut_short |= visit.is_cut_short
         if landed is not page:
             page.target = self._keep(landed)
         self._keep(page)

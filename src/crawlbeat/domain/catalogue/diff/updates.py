@@ -94,7 +94,8 @@ class Updates:
             verdicts = self._verdicts(finding, stored_reading(item), reading)
             # Nobody was told of its old values.
             told = History() if is_new else history
-            revise(item, reading, verdicts, self._run_id, told, is_heir=is_heir)
+            is_regrouped = is_heir or ("variant" in item.fields) != ("variant" in reading.fields)
+            revise(item, reading, verdicts, self._run_id, told, is_regrouped=is_regrouped)
             item.shop_id = None if is_heir else item.shop_id
         ids = (each.identity.shop_id for each in finding.sightings)
         item.shop_id = next(filter(None, ids), item.shop_id)

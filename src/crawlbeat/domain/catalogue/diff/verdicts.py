@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from crawlbeat.domain.catalogue.diff.reading import Reading, testimony
 from crawlbeat.domain.catalogue.diff.relations import (
-    ONE,
     Pair,
     Relation,
     find_relation,
+    is_another_unit,
     is_tax_like,
     scaled,
 )
@@ -105,6 +105,8 @@ class Judge:
             now = testimony(new, "price").get(switch.old_source)
             if now and switch.old_source != switch.new_source:
                 self._read_both_ways[switch].append((Decimal(now), price))
+            elif usual := old.evidence.usual_price.get(switch.new_currency):
+                self._read_both_ways[switch].append((Decimal(old.fields["price"]), Decimal(usual)))
         if _have(old, new, "availability") and (switch := switch_of(old, new, "availability")):
             self._stock[switch][old.fields["availability"], new.fields["availability"]] += 1
 
@@ -126,6 +128,8 @@ class Judge:
             return verdict
         if _is_sale(old, new) or _is_sale(new, old):
             return as_it_was
+        if not switch.is_reread and is_another_unit(before, after):
+            return as_it_was  # one of the two is wrong, and this one is checked
         if switch.is_retaxed or (switch.is_reread and was_misread(old, new)):
             return self._related(old, new, switch) or Corrected(switch.reason)
         if verdict := self._related(old, new, switch):
@@ -154,7 +158,13 @@ class Judge:
         were_so = sum(count for (state, _), count in flips.items() if state == old.fields[name])
         if alike >= FEW and alike * 2 > were_so:
             return Corrected(switch.reason)
-        return as_it_was if is_one_page or switch.old_source == switch.new_source else Unsure()
+        if is_one_page or switch.old_source == switch.new_source:
+            return as_it_was
+        # Sources that agree on the other items can still differ on what a back order is.
+        agreeing = sum(count for (then_, now_), count in flips.items() if then_ == now_)
+        is_plain = "preorder" not in (old.fields[name], new.fields[name])
+        is_disputed = old.evidence.disputed.get(name) == new.fields[name]
+        return as_it_was if is_plain and agreeing >= FEW and not is_disputed else Unsure()
 
     @cached_property
     def _relations(self) -> dict[Switch, Relation | None]:
@@ -169,9 +179,8 @@ class Judge:
             return None
         if relation.explains(before, after) or (switch.is_reread and was_misread(old, new)):
             return Corrected(switch.reason)
-        if relation.ratios[0] == ONE and switch.old_source != switch.new_source:
-            # Bulk JSON can lag behind a page, or lead it.
-            return Changed(old.fields["price"]) if self._read_both_ways[switch] else Unsure()
+        if Decimal(old.evidence.disputed.get("price", "NaN")) == after:
+            return Unsure()
         return Changed(f"{scaled(before, relation.ratios[0], after):f}")
 
     def _converted(self, old: Reading, new: Reading, switch: Switch) -> Verdict:
