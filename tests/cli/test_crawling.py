@@ -107,6 +107,11 @@ def test_extract_reads_saved_pages(cli):
     assert cli("extract", "-", input=CAPTCHA.body).rows == []
 
 
+def test_extract_says_why_it_found_nothing(cli):
+    assert "not-found page" in cli("extract", "-", input="<h1>Page not found</h1>").err
+    assert "bot check" in cli("extract", "-", input=CAPTCHA.body).err
+
+
 def test_extract_shows_what_a_recipe_would_follow_and_stores_nothing(cli, shop):
     done = cli("extract", f"{shop.url}products", "--workflow", EXAMPLES / "html-shop.yaml")
     assert "Would follow 5 links as product" in done.err

@@ -84,7 +84,11 @@ class Amount(NamedTuple):
     def is_aside(self, text: str) -> bool:
         """A saving, a fee, an instalment, a threshold or a price by weight."""
         before = text[max(0, self.start - 30) : self.start]
-        return bool(_ASIDE_BEFORE.search(before) or _ASIDE_AFTER.match(text, self.end))
+        return bool(_ASIDE_BEFORE.search(before)) or self.is_qualified(text)
+
+    def is_qualified(self, text: str) -> bool:
+        """Whether the words after it make it an aside, as "/ kg" and "off" do."""
+        return bool(_ASIDE_AFTER.match(text, self.end))
 
 
 def machine_price(value: object, currency: str | None = None) -> str | None:

@@ -57,7 +57,8 @@ def woo(body, sku="stool", kind="simple"):
     block = json.dumps({"@type": "Product", "name": "Oak Stool", "sku": sku, "offers": offer})
     return Document(
         URL,
-        f'<script type="application/ld+json">{block}</script><body class="single-product postid-40">'
+        f'<script type="application/ld+json">{block}</script>'
+        '<body class="single-product postid-40">'
         f'<div id="product-40" class="product-type-{kind}">{TOP}{body}</div>',
     )
 

@@ -37,6 +37,7 @@ def card(number):
         ),
         ('<p class="price">$55 <s>$40</s> <img alt="Free"></p>', None, None),
         ("<table><tr><th>Price (incl. tax)<td>$40<tr><th>Tax<td>$7</table>", "40", None),
+        ('<p class="price">€40 incl. VAT €8 / kg</p>', "40", None),
         ('<p class="price">17,99 £GB</p>', "17.99", None),
         ('<p class="price">$40<sup>99</sup></p>', "40.99", None),
         ('<p class="price"><b>$</b><b>40</b><b>.</b><b>99</b></p>', "40.99", None),

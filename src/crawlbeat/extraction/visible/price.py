@@ -197,10 +197,11 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
             if not label and above and len(above.text) < 30 and not _DIGIT.search(above.text):
                 label = above.text if _is_label(above) else ""
             tax = tax_of(label, text[amount.end : amount.end + 60], look.hints)
-            if (bare := without_tax_label(label)) != label:
-                label = bare.rstrip("( ")
-            elif amount.is_aside(text):
+            bare = without_tax_label(label)
+            # "Tax: $7" is not the price, but "incl. tax: $40" is.
+            if amount.is_aside(text) if bare == label else amount.is_qualified(text):
                 continue
+            label = label if bare == label else bare.rstrip("( ")
             marked = hinted or bool(_PRICE_LABEL.search(label))
             former = look.struck or bool(FORMER.search(label))
             # An amount that nothing calls a price must stand by itself.
