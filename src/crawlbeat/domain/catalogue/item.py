@@ -53,6 +53,7 @@ class Evidence:
     language: str | None = None
     tax: str | None = None
     witnesses: dict[str, dict[str, str]] = field(default_factory=dict)
+    former_sources: list[str] = field(default_factory=list)  # of its price, under this reader
     # While the shop shows another currency: the last price in the usual one, by its code.
     usual_price: dict[str, str] = field(default_factory=dict)
     # What another source gave just before the last change. If it gives that again, they disagree.

@@ -102,10 +102,10 @@ def _describes_a_category(own: list[Described], subject: Subject) -> bool:
 
 def _listed(described: list[Described], subject: Subject) -> list[Product]:
     document = subject.document
-    entries: dict[str | None, list[Fields]] = {}
+    entries: dict[tuple[str | None, str | None], list[Fields]] = {}
     for entry in described:
         link = entry.common.get("url")
-        home = absolute(link, document.base_url) if link and not subject.is_here(link) else None
+        home = document.absolute(link) if link and not subject.is_here(link) else None
         for fields in entry.variants:
             if "price" not in fields:
                 continue
@@ -115,9 +115,12 @@ def _listed(described: list[Described], subject: Subject) -> list[Product]:
                 fields["variant"] = " / ".join(
                     filter(None, (fields["name"], fields.get("variant")))
                 )
-            entries.setdefault(home, []).append(fields)
+            # Without pages of their own, products that share a SKU differ only in name.
+            entries.setdefault((home, None if home else entry.common.get("name")), []).append(
+                fields
+            )
     products = []
-    for home, offers in entries.items():
+    for (home, _), offers in entries.items():
         found = merged([], distinct_variants(offers), described[0].source)
         if home:
             group(found, None, home)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.urls import absolute, canonical
+from crawlbeat.domain.urls import canonical
 from crawlbeat.extraction.document import Document, is_site_root
 from crawlbeat.extraction.reading.block_detection import says_not_found
 from crawlbeat.extraction.reading.values import markup_text
@@ -104,7 +104,7 @@ class Subject:
         """Whether a link leads to this page or one of its variants. None without a link."""
         if link == self.document.url:
             return True
-        url = absolute(link, self.document.base_url) if link else None
+        url = self.document.absolute(link) if link else None
         if url is None:
             return None
         address = _address(url)

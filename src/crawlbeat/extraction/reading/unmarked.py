@@ -6,6 +6,7 @@ from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.document import is_site_root
 from crawlbeat.extraction.platforms import woocommerce_page
 from crawlbeat.extraction.reading.merging import fill, merged, witness
+from crawlbeat.extraction.reading.stock import OUT_OF_STOCK
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.reading.variants import distinct_variants
 from crawlbeat.extraction.structured.state import state_variants
@@ -48,7 +49,12 @@ def shows_stock(subject: Subject) -> bool:
 def _proves_product(shown: ShownProduct, subject: Subject, is_in_state: bool) -> bool:
     if (is_in_state and shown.availability) or woocommerce_page.product_id(subject.document):
         return True
-    return shown.is_for_sale or (subject.claims_product and bool(shown.pricing))
+    if shown.is_for_sale:
+        return True
+    # Many shops take the price off a product that is sold out.
+    return subject.claims_product and bool(
+        shown.pricing or (shown.availability == OUT_OF_STOCK and not shown.lists_others)
+    )
 
 
 def _fill_from_text(product: Product, shown: ShownProduct, name: str) -> None:

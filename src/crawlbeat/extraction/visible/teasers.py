@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.urls import absolute, host_of, same_site
+from crawlbeat.domain.urls import host_of, same_site
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.visible.elements import following, hints, preceding, short_text
 
@@ -49,7 +49,7 @@ class Teasers:
                 return self._leads_away(element)
             # "Buy" may link to the shop's own cart. A link to another site is an advertisement.
             document = self._subject.document
-            target = absolute(element.attrs.sget("href"), document.base_url)
+            target = document.absolute(element.attrs.sget("href"))
             return target is not None and not same_site(host_of(target), host_of(document.url))
         if element.css_first("h2,h3,h4,h5") and _has_twin(element, "button,input[type=submit]"):
             return True

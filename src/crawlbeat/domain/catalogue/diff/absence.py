@@ -32,7 +32,8 @@ class Witnessed:
     # It came from a listing that could not be read in full, and so may still be in it.
     may_be_listed: bool
     # It has no page of its own, and a crawl without a fault no longer came by its listing.
-    is_cut_off: bool
+    is_cut_off: bool = False
+    has_left_its_feed: bool = False  # the bulk JSON that it came from was read in full
 
 
 def judge_absence(item: ItemSummary, found: Witnessed, run_id: int, now: float) -> Absence:
@@ -55,4 +56,6 @@ def judge_absence(item: ItemSummary, found: Witnessed, run_id: int, now: float) 
         return fading if found.is_cut_off else Absence.UNREAD
     has_answered = page.outcome in (Outcome.READ, Outcome.UNREAD) and not page.landing.reason
     is_linked = page.round == Round.LINKED and not page.is_start
-    return fading if has_answered and not is_linked else Absence.UNREAD
+    if not has_answered or is_linked:
+        return Absence.UNREAD
+    return twice if found.has_left_its_feed and not page.landing.is_product else fading

@@ -175,7 +175,11 @@ class Census:
             shows_others &= is_full or (item.listing is None and not snapshot.failures)
         elif identity.witness == PAGE:
             shows_others &= any(other.source == identity.source for other in others)
-        return Witnessed(self.page_of(item), shows_others, was_asked and not is_full, False)
+        has_left = is_full and identity.witness == BULK
+        may_be_listed = was_asked and not is_full
+        return Witnessed(
+            self.page_of(item), shows_others, may_be_listed, has_left_its_feed=has_left
+        )
 
     def _supersede_misreadings(self, verdicts: dict[ItemSummary, Absence]) -> None:
         """An older reader took review forms for products, and kept a product several times."""

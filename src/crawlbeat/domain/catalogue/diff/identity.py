@@ -78,6 +78,7 @@ class ItemSummary:
     page: int | None  # the key of its own page
     listing: str | None
     recipe: int
+    former_sources: tuple[str, ...]
     digest: int
     misses: int
     missed_run_id: int | None
@@ -107,6 +108,7 @@ def summary_of(item: Item) -> ItemSummary:
         page_key(own.url, own.body) if own else None,
         home.listing and intern(home.listing),
         home.recipe,
+        tuple(each.removeprefix(LISTING) for each in item.evidence.former_sources),
         item.digest,
         item.misses,
         item.missed_run_id,

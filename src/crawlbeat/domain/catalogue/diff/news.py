@@ -29,7 +29,9 @@ class News:
     def may_prove_new(self, group: Group) -> bool:
         """Of a stranger that is not announced: a place that went unread might have shown it."""
         novelty = self._novelty
-        if not novelty.baseline or self._is_reread or self._is_known_product(group):
+        if not novelty.baseline or self._is_reread:
+            return False
+        if self._is_known_product(group) and not group.is_quiet:
             return False
         return novelty.has_skipped_a_place and not novelty.was_seen(group)
 
@@ -40,6 +42,8 @@ class News:
             return set()
         strangers = [g for g in self._census.strangers if not self._is_known_product(g)]
         found = {group for group in strangers if self._novelty.is_new(group)}
+        if baseline.is_summary:  # the old reader may have seen their pages, and found no price
+            found = {group for group in found if group.identity.price}
         if self._is_reread:
             count, share = _PLAUSIBLE_WITHOUT_PLACES if baseline.is_summary else _PLAUSIBLE
             products = {g.identity.address if g.identity.has_page else g for g in found}

@@ -76,8 +76,14 @@ class _Page:
             item.recipe == self.recipe and item.identity.is_read_like(newcomers[0].identity)
             for item in before
         )
+        # A source that has shown this product before would have shown these variants too.
+        first = newcomers[0].identity
+        is_familiar = any(
+            first.source in item.former_sources and item.identity.reader == first.reader
+            for item in before
+        )
         for group in newcomers:
-            group.is_quiet |= is_reread
+            group.is_quiet |= is_reread and not is_familiar
         if stayers or self._are_other_products(newcomers):
             # A parent that stood for its variants, or an old reader's idea of them.
             for item in self.unseen if is_reread and newcomers[0].identity.variant else ():

@@ -63,6 +63,7 @@ def revise(
     item.evidence = replace(
         evidence,
         usual_price=_usual_price(old, item, verdicts.get("price")),
+        former_sources=[] if is_reread else _former_sources(old, item),
         disputed=_disputed(old, new, verdicts),
         held={name: old.evidence.held.get(name, run_id) for name in held},
     )
@@ -125,6 +126,11 @@ def _why_it_differs(old: Reading, new: Reading, name: str, is_regrouped: bool) -
         return switch.reason
     before, now = old.evidence.language, new.evidence.language
     return f"shown in {now} instead of {before}" if before and now and before != now else None
+
+
+def _former_sources(old: Reading, item: Item) -> list[str]:
+    sources = {*old.evidence.former_sources, old.sources.get("price", "")}
+    return sorted(sources - {"", item.sources.get("price")})
 
 
 def _disputed(old: Reading, new: Reading, verdicts: dict[str, Verdict]) -> dict[str, str]:

@@ -55,9 +55,9 @@ class PageSummary:
 
     @property
     def is_vacated(self) -> bool:
-        """Whether it is dead, or leads for good to a page that could be read."""
-        is_readable = self.has_content and not self.landing.reason
-        return self.outcome == Outcome.GONE or (self.outcome == Outcome.MOVED and is_readable)
+        """Whether it is dead, or leads for good to a page that is no unread product's."""
+        is_elsewhere = self.outcome == Outcome.MOVED and not self.landing.reason
+        return self.outcome == Outcome.GONE or is_elsewhere
 
 
 @dataclass(slots=True, eq=False)
