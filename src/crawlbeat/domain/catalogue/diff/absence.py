@@ -29,7 +29,7 @@ class Witnessed:
     page: PageSummary | None
     # Its page or listing was read in full, in the same way as before, and showed only others.
     shows_only_others: bool
-    # It came from a listing that could not be read in full, and so may still be in it.
+    # Something still links it, or a page that could not be read may show it at a new address.
     may_be_listed: bool
     # It has no page of its own, and a crawl without a fault no longer came by its listing.
     is_cut_off: bool = False

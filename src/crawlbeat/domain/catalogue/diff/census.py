@@ -45,7 +45,9 @@ class Census:
             for each in snapshot.sightings
             if not self.market.is_elsewhere(each.identity.address, each.page)
         ]
-        idle = drop_idle_parameters([s.identity for s in sightings], [i.identity for i in known])
+        self._idle = idle = drop_idle_parameters(
+            [s.identity for s in sightings], [i.identity for i in known]
+        )
         redirects = {
             without_parameters(address_of(page.url), idle): (
                 without_parameters(address_of(page.target.url), idle)
@@ -145,6 +147,13 @@ class Census:
         return not group.is_live and all(each.page in self._diverted for each in group.sightings)
 
     @cached_property
+    def _linked_addresses(self) -> set[str]:
+        """Of pages without an item, whose links may differ from last time in an idle parameter."""
+        pages = self.snapshot.pages.values() if self._idle else ()
+        empty = (page for page in pages if page.round == Round.LINKED and not page.shows_items)
+        return {without_parameters(address_of(page.url), self._idle) for page in empty}
+
+    @cached_property
     def _seen_at(self) -> dict[str, list[Identity]]:
         found = defaultdict(list)
         for sighting in self.snapshot.sightings:
@@ -176,7 +185,8 @@ class Census:
         elif identity.witness == PAGE:
             shows_others &= any(other.source == identity.source for other in others)
         has_left = is_full and identity.witness == BULK
-        may_be_listed = was_asked and not is_full
+        may_be_listed = (was_asked and not is_full) or self.novelty.may_hide_a_product
+        may_be_listed |= identity.address in self._linked_addresses
         return Witnessed(
             self.page_of(item), shows_others, may_be_listed, has_left_its_feed=has_left
         )

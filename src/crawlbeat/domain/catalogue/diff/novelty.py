@@ -14,12 +14,15 @@ from crawlbeat.domain.catalogue.diff.grouping import Group
 from crawlbeat.domain.catalogue.diff.identity import PAGE, ItemSummary
 from crawlbeat.domain.catalogue.diff.listings import ListingTally
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Round, Sighting
+from crawlbeat.domain.crawling.addresses import address_of, parameters_of, without_parameters
 from crawlbeat.domain.crawling.visit import READER_VERSION, Outcome
+from crawlbeat.domain.keys import key_of
 
 # Places that a crawl did not come by are kept, up to this many or twice as many as it did.
 KEPT_PLACES = 5000
 # A listing that repeats entries is known in full once a reading adds no more than this share.
 _SETTLED = 0.02
+_MOST_PARAMETERS = 4
 _UNSEEN = Place()
 
 
@@ -51,6 +54,7 @@ class Novelty:
     def was_seen(self, group: Group) -> bool:
         """Whether an earlier crawl came across its page, and could not read it."""
         homes = {each.home for each in group.sightings}
+        homes |= {key_of(s.identity.address) for s in group.sightings if s.identity.has_page}
         homes |= {source for home in homes for source in self._redirected_from.get(home or 0, ())}
         places = (self._places[home] for home in homes - self._item_pages if home in self._places)
         return any(not place.is_new and place.dead < 2 for place in places)
@@ -73,6 +77,19 @@ class Novelty:
             place.read_at == latest and not self._is_read_in_full(key)
             for key, place in self._places.items()
         )
+
+    @cached_property
+    def may_hide_a_product(self) -> bool:
+        """Whether a listing was read with gaps, or a page not at all that is new or once was."""
+        if any(listing.is_shuffled() for listing in self._snapshot.listings.values()):
+            return True
+        for key, page in self._snapshot.pages.items():
+            if page.round != Round.LINKED or key in self._item_pages or page.landing.shows_items:
+                continue
+            place = self._places.get(key)
+            if (place is None or place.is_new or place.read_at) and not self._is_read_in_full(key):
+                return True
+        return False
 
     def is_whole(self, listing: ListingTally) -> bool:
         """Whether none of its pages was lost. A link past its end may well be dead."""
@@ -110,6 +127,12 @@ class Novelty:
                 if key not in snapshot.pages and key not in places and key not in self._own_pages:
                     old = self._places.get(key, _UNSEEN)
                     places[key] = old._replace(is_new=self._is_new_page(key))
+        for page in snapshot.pages.values():
+            if "?" in page.url and (place := places.get(page.key)) and not place.read_at:
+                # Next time its link may carry another token, which is then known to be idle.
+                for key in _without_each_parameter(page.url):
+                    if key not in snapshot.pages and not self._places.get(key, _UNSEEN).read_at:
+                        places.setdefault(key, place)
         others = (each for each in self._places.items() if each[0] not in snapshot.pages)
         for key, place in islice(others, max(KEPT_PLACES, 2 * len(places))):
             places.setdefault(key, place)
@@ -280,6 +303,12 @@ class Novelty:
                 for key, entries in list(listing.originals.items())[:-1]:
                     seams[key] = entries[-1]
         return seams
+
+
+def _without_each_parameter(url: str) -> Iterable[int]:
+    address = address_of(url)
+    names = list(parameters_of(address))[:_MOST_PARAMETERS]
+    return (key_of(without_parameters(address, frozenset([name]))) for name in names)
 
 
 def _alias(page: PageSummary) -> PageSummary:

@@ -9,7 +9,7 @@ Pair = tuple[Decimal, Decimal]  # one item's price in the old way, and in the ne
 
 ONE = Decimal(1)
 _MOST_RATIOS = 4
-_HIGHEST_TAX = Decimal("1.28")
+_LOWEST_TAX, _HIGHEST_TAX = Decimal("1.045"), Decimal("1.28")
 _SLACK = Decimal("0.001")
 
 
@@ -43,7 +43,7 @@ def find_relation(pairs: Sequence[Pair], least: int = 2) -> Relation | None:
 
 
 def is_tax_like(ratio: Decimal) -> bool:
-    return 1 / _HIGHEST_TAX <= ratio <= _HIGHEST_TAX
+    return bool(ratio) and _LOWEST_TAX <= max(ratio, 1 / ratio) <= _HIGHEST_TAX
 
 
 def is_another_unit(old: Decimal, new: Decimal) -> bool:
@@ -78,5 +78,5 @@ def _unit(price: Decimal) -> Decimal:
 
 
 def _is_other_tax_rate(ratio: Decimal, first: Decimal) -> bool:
-    is_same_way = ratio == ONE or (ratio > ONE) == (first > ONE)
-    return first != ONE and is_tax_like(first) and is_tax_like(ratio) and is_same_way
+    is_reduced = 1 / _HIGHEST_TAX <= ratio <= _HIGHEST_TAX and (ratio > ONE) == (first > ONE)
+    return is_tax_like(first) and (ratio == ONE or is_reduced)

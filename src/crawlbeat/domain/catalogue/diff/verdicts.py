@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from crawlbeat.domain.catalogue.diff.reading import Reading, testimony
 from crawlbeat.domain.catalogue.diff.relations import (
+    ONE,
     Pair,
     Relation,
     find_relation,
@@ -103,7 +104,7 @@ class Judge:
             price = Decimal(new.fields["price"])
             self._pairs[switch].append((Decimal(old.fields["price"]), price))
             now = testimony(new, "price").get(switch.old_source)
-            if now and switch.old_source != switch.new_source:
+            if now and switch.old_source != switch.new_source and not switch.new_currency:
                 self._read_both_ways[switch].append((Decimal(now), price))
             elif usual := old.evidence.usual_price.get(switch.new_currency):
                 self._read_both_ways[switch].append((Decimal(old.fields["price"]), Decimal(usual)))
@@ -134,7 +135,7 @@ class Judge:
             return self._related(old, new, switch) or Corrected(switch.reason)
         if verdict := self._related(old, new, switch):
             return verdict
-        if self._is_shop_wide(switch):
+        if switch.is_reread and self._is_shop_wide(switch):
             return Corrected(switch.reason)
         return as_it_was if switch.old_source == switch.new_source else Unsure()
 
@@ -169,7 +170,7 @@ class Judge:
     @cached_property
     def _relations(self) -> dict[Switch, Relation | None]:
         return {
-            switch: find_relation(self._read_both_ways[switch], least=1) or find_relation(pairs)
+            switch: find_relation(self._read_both_ways[switch], least=1) or _inferred(switch, pairs)
             for switch, pairs in self._pairs.items()
         }
 
@@ -200,6 +201,14 @@ class Judge:
     def _is_shop_wide(self, switch: Switch) -> bool:
         moved = sum(old != new for old, new in self._pairs[switch])
         return moved >= FEW and moved * 2 > self._compared
+
+
+def _inferred(switch: Switch, pairs: list[Pair]) -> Relation | None:
+    """From old and new prices. Two sources differ by tax; another ratio is a shop-wide change."""
+    relation = find_relation(pairs)
+    if relation is None or switch.is_reread or switch.new_currency:
+        return relation
+    return relation if relation.ratios[0] == ONE or is_tax_like(relation.ratios[0]) else None
 
 
 def was_misread(old: Reading, new: Reading) -> bool:
