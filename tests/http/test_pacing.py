@@ -68,7 +68,7 @@ class Shop:
     def run(self, main):
         loop = asyncio.SelectorEventLoop(self.time)
         loop.time = lambda: self.time.now
-        # Not a Runner: from Python 3.12 its closing has a timeout, which would move this clock.
+        # Not a Runner: its closing has a timeout, which would move this clock.
         with closing(loop):
             return loop.run_until_complete(main())
 

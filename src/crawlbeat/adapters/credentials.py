@@ -29,7 +29,7 @@ class JwtSigner:
         try:
             # Expiry is judged by the database's clock, which all instances share.
             return jwt.decode(token, self._key, [_ALGORITHM], options={"verify_exp": False})
-        except (jwt.InvalidTokenError, UnicodeError):
+        except jwt.InvalidTokenError, UnicodeError:
             return None
 
 

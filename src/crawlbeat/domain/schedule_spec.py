@@ -137,7 +137,7 @@ def checked_moment(value: Any, timezone: str, field: str) -> datetime | None:
         return None
     try:
         moment = value if isinstance(value, datetime) else datetime.fromisoformat(value.upper())
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         raise Invalid("write a real date and time, like 2027-03-01T09:00", field=field) from None
     return in_zone(moment, timezone, field)
 

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from crawlbeat.domain.keys import new_uuid
 from crawlbeat.domain.views import Time

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import cache
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-def from_stored(kind: Callable[..., T], stored: Mapping[str, Any]) -> T:
+def from_stored[T](kind: Callable[..., T], stored: Mapping[str, Any]) -> T:
     """Unknown keys are dropped, and missing ones take their defaults."""
     names = _names(kind)
     if stored.keys() <= names:

@@ -67,7 +67,7 @@ class Task:
     uuid: str = field(default_factory=new_uuid)
     id: int = 0
 
-    def copy(self) -> "Task":
+    def copy(self) -> Task:
         return Task(*_fields_of(self))  # several times as fast as dataclasses.replace
 
     @property

@@ -1,13 +1,9 @@
 """What users are shown: plain JSON values, with public ids. The API's schema is made from these."""
 
 from datetime import datetime
-from typing import Annotated, Any, Generic, Literal, TypeVar
-
-from typing_extensions import TypedDict  # the API needs this one on Python 3.11
+from typing import Annotated, Any, Literal, TypedDict
 
 from crawlbeat.domain.moments import iso
-
-T = TypeVar("T")
 
 
 class _DateTime:
@@ -22,7 +18,7 @@ def shown_time(moment: datetime | None) -> str | None:
     return iso(moment) if moment else None
 
 
-class Page(TypedDict, Generic[T]):
+class Page[T](TypedDict):
     items: list[T]
     next_cursor: str | None
 

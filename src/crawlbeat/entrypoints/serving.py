@@ -51,7 +51,7 @@ def stop_on_signals() -> Iterator[Stop]:
 
 
 @contextmanager
-def running(engine: "Engine", grace: float) -> Iterator[None]:
+def running(engine: Engine, grace: float) -> Iterator[None]:
     engine.start()
     try:
         yield
@@ -85,8 +85,8 @@ def sign_in_link(address: str, token: str) -> str:
 
 
 def serve(
-    settings: "Settings",
-    store: "SqlStore",
+    settings: Settings,
+    store: SqlStore,
     roles: Collection[str],
     listener: socket.socket | None,
     stop: Stop,
@@ -122,7 +122,7 @@ def serve(
 
 
 def _answer_http(
-    app: App, listener: socket.socket, settings: "Settings", is_over: Callable[[], bool]
+    app: App, listener: socket.socket, settings: Settings, is_over: Callable[[], bool]
 ) -> None:
     import uvicorn
 
@@ -147,7 +147,7 @@ def _answer_http(
         raise Unavailable("the HTTP server could not start; the log says why")
 
 
-def _probes(engine: "Engine", store: "SqlStore") -> App:
+def _probes(engine: Engine, store: SqlStore) -> App:
     """All that an instance without the api role answers. It loads no web framework."""
 
     async def app(scope: Any, receive: Any, send: Any) -> None:

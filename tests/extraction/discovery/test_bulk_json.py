@@ -221,7 +221,7 @@ def test_json_of_any_shape_is_read_or_refused(site, seed):
     def answer(path):
         try:
             return json.dumps(spoil(honest(path)))
-        except (ValueError, StopIteration):
+        except ValueError, StopIteration:
             return 404
 
     site.otherwise = answer

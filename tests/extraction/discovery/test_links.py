@@ -61,7 +61,7 @@ def test_a_per_visit_parameter_ends(
             marks = [
                 f"{'&' if '?' in h else '?'}rid={stamp() if is_per_link else once}" for h in hrefs
             ]
-            return links(*map(str.__add__, hrefs, marks))
+            return links(*map(str.__add__, hrefs, marks, strict=True))
 
         menu = (stamped if is_on_menu else links)("/", "/mugs", "/about", "/terms")
         if path not in paths:

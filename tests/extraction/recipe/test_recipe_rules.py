@@ -203,3 +203,14 @@ def test_the_quick_way_to_resolve_links_agrees_with_the_plain_one():
         link = rng.choice(["/", SHOP, ""]) + "".join(rng.choices(pieces, k=rng.randint(1, 5)))
         if link.strip()[:1] not in ("", "#"):
             assert resolve(link, f"{SHOP}/a/b?c") == absolute(link, f"{SHOP}/a/b?c"), link
+
+
+def test_a_path_that_multiplies_its_work_and_finds_nothing_is_stopped(monkeypatch):
+    monkeypatch.setattr(selection, "PAGE_SECONDS", 0.05)
+    nested = 1
+    for _ in range(30):
+        nested = [nested]
+    path = "$" + "[0,0,0,0]" * 30 + ".none"
+    crawl = one_page(f"items: {{fields: {{sku: {{json: '{path}'}}}}}}")
+    with pytest.raises(TaskFailure, match="took more than"):
+        read_first(crawl, nested)

@@ -83,7 +83,7 @@ def _checked(url: str) -> SplitResult:
         parts = urlsplit(url)
         library, extra = _NEEDS[parts.scheme]
         _ = parts.port
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         forms = "redis://HOST/0, amqp://USER:PASSWORD@HOST// or sqs://"
         raise Invalid(f"write it as {forms}", field="CRAWLBEAT_BROKER_URL") from None
     if not (find_spec("celery") and find_spec(library)):

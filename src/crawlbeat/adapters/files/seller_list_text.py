@@ -56,7 +56,7 @@ def _decoded(data: bytes, encoding: str | None) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise refusal(f"line {line} is not {name} text; {advice}") from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise Invalid(
             f"unknown encoding {name[:40]!r}; use one such as utf-8, cp949 or cp1252",
             field="encoding",

@@ -35,7 +35,7 @@ def read_text(source: str | bytes) -> tuple[Any, Lines]:
         raise _refusal(None, "this is not UTF-8 text; save the file as UTF-8") from None
     try:
         document = json.loads(text, object_pairs_hook=_without_duplicates)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         # Faulty JSON comes here too, to be refused with its line.
         reader = _Reader()
         return reader.read(text), reader.lines

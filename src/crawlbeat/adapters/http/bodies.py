@@ -30,7 +30,7 @@ async def read_body(response: aiohttp.ClientResponse, limit: int) -> bytes:
         return body
     try:
         unpacked, whole = unpack(body, limit + 1)
-    except (zlib.error, brotli.error):  # type: ignore[misc]  # isal types it as an instance
+    except zlib.error, brotli.error:  # type: ignore[misc]  # isal types it as an instance
         raise TaskFailure(ErrorClass.NETWORK, "the compressed answer is damaged") from None
     if whole or len(unpacked) > limit:
         return unpacked

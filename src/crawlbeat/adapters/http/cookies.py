@@ -60,5 +60,5 @@ def _has_expired(attributes: dict[str, str]) -> bool:
             return int(attributes["max-age"]) <= 0
         date = parsedate_tz(attributes.get("expires", ""))
         return date is not None and mktime_tz(date) < time.time()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return False

@@ -49,7 +49,7 @@ class _Reader:
             self._process.stdin.write(pickle.dumps([page[:3] for page in batch]))
             self._process.stdin.flush()
             readings: _Readings = pickle.load(self._process.stdout)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        except EOFError, OSError, ValueError, pickle.UnpicklingError:
             if self._is_stopped:
                 return []
             self.stop()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -10,10 +10,8 @@ from crawlbeat.adapters.sql.mappers import columns_of, names_of, row_of
 from crawlbeat.adapters.sql.session import Adapter
 from crawlbeat.adapters.sql.statements import LIMIT, locked
 
-R = TypeVar("R")
 
-
-class SqlRecords(Adapter, Generic[R]):
+class SqlRecords[R](Adapter):
     """A table whose columns are the fields of a dataclass."""
 
     table: sa.Table

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import sqlalchemy as sa
 
@@ -18,9 +18,6 @@ from crawlbeat.adapters.sql.transaction import SqlTransaction
 from crawlbeat.application.ports import Transaction
 from crawlbeat.domain.errors import Conflict, Invalid, MissingExtra, Unavailable
 from crawlbeat.domain.workflow import Workflow
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 DEADLOCK_ATTEMPTS = 8
 # MySQL reports trouble with its own files, a full disk included, as an internal error.
@@ -43,13 +40,13 @@ class SqlStore:
             threading.Lock() if self.dialect.one_writer else nullcontext()
         )
 
-    def read(
+    def read[**P, T](
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         with self.connect() as connection, self.dialect.reading(connection):
             return work(self._transaction(connection), *args, **kwargs)
 
-    def write(
+    def write[**P, T](
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         attempt = 0
@@ -115,7 +112,7 @@ def _engine(text: str) -> tuple[sa.Engine, Dialect]:
     try:
         url = sa.make_url(text.strip())
         kind = DIALECTS[url.get_backend_name()]
-    except (sa.exc.ArgumentError, KeyError, ValueError):
+    except sa.exc.ArgumentError, KeyError, ValueError:
         forms = "sqlite:///FILE, postgresql://USER@HOST/NAME or mysql://USER@HOST/NAME"
         raise Invalid(f"write it as {forms}", field=_SETTING) from None
     if kind.one_writer:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from crawlbeat.application.engine.claiming import Claim, Claimant, claim, release_hosts
 from crawlbeat.application.engine.committer import Committer
@@ -22,7 +22,6 @@ from crawlbeat.domain.tasks import HOST_LANE
 from crawlbeat.domain.web import HostPace
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 POLL_SECONDS = 0.25
 
@@ -193,7 +192,7 @@ class Worker:
         while self._running:
             await asyncio.wait(self._running.values())
 
-    async def _off_loop(self, call: Callable[..., T], *args: Any) -> T:
+    async def _off_loop[T](self, call: Callable[..., T], *args: Any) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._claims, call, *args)
 
     def _soon(self, callback: Callable[..., object], *args: Any) -> None:

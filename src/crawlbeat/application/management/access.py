@@ -1,7 +1,6 @@
 """Finding what a user refers to, by UUID or by name, and refusing what is not theirs."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from crawlbeat.application.ports import Transaction
 from crawlbeat.application.ports.reading import Projection
@@ -14,9 +13,6 @@ from crawlbeat.domain.text import is_storable, is_uuid
 from crawlbeat.domain.urls import absolute
 from crawlbeat.domain.users import User
 from crawlbeat.domain.workflow_mistakes import shown
-
-T = TypeVar("T")
-Owned = TypeVar("Owned", OwnedWorkflow, OwnedSeller, Schedule, Channel)
 
 
 def require_admin(user: User) -> None:
@@ -38,7 +34,7 @@ def missing(noun: str, ref: str) -> NotFound:
     return NotFound(f'there is no {noun} "{shown(ref)}"')
 
 
-def only(found: Sequence[T], noun: str, ref: str) -> T:
+def only[T](found: Sequence[T], noun: str, ref: str) -> T:
     if len(found) > 1:
         raise Invalid(f'more than one {noun} goes by "{shown(ref)}"; give its id')
     if not found:
@@ -109,13 +105,15 @@ def item(tx: Transaction, user: User, ref: str) -> Projection:
     return found
 
 
-def _by_uuid(find: Callable[[str], T | None], noun: str, ref: str) -> T:
+def _by_uuid[T](find: Callable[[str], T | None], noun: str, ref: str) -> T:
     if is_uuid(ref) and (found := find(ref.lower())):
         return found
     raise missing(noun, ref)
 
 
-def _owned(matching: Callable[..., list[Owned]], user: User, noun: str, ref: str) -> Owned:
+def _owned[Owned: (OwnedWorkflow, OwnedSeller, Schedule, Channel)](
+    matching: Callable[..., list[Owned]], user: User, noun: str, ref: str
+) -> Owned:
     """A name means the user's own first; an admin's then reaches everybody's."""
     found = matching(uuid=ref.lower()) if is_uuid(ref) else []
     if not found and is_storable(ref):

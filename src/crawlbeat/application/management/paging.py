@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from crawlbeat.domain.errors import Invalid
 from crawlbeat.domain.text import checked_count, checked_text
 from crawlbeat.domain.views import Page
-
-R = TypeVar("R")
-V = TypeVar("V")
 
 DEFAULT_LIMIT, MAX_LIMIT = 100, 1000
 
@@ -31,7 +28,7 @@ def after_id(cursor: str | None) -> int:
     return position(cursor)[0]
 
 
-def page(
+def page[R, V](
     limit: int,
     read: Callable[[int], Sequence[R]],
     show: Callable[[Sequence[R]], list[V]],

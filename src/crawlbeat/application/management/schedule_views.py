@@ -86,7 +86,7 @@ def firings_of(schedule: Schedule, count: int) -> Preview:
 def _description(schedule: Schedule) -> str:
     try:
         return schedule.trigger.describe()
-    except (ValueError, TypeError):  # a broken schedule must still be listed
+    except ValueError, TypeError:  # a broken schedule must still be listed
         return "Cannot be read"
 
 

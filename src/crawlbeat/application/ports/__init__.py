@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Concatenate, Protocol
 
 from crawlbeat.application.ports import accounts, broker, fleet, reading, records
 from crawlbeat.application.ports import alerts as alert_ports
@@ -12,9 +12,6 @@ from crawlbeat.application.ports import catalogues as catalogue_ports
 from crawlbeat.application.ports import schedules as schedule_ports
 from crawlbeat.application.ports import tasks as task_ports
 from crawlbeat.domain.secrets import Secret
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 SCHEDULES_CHANGED = "schedules"
 
@@ -93,11 +90,11 @@ class Transaction(Protocol):
 class Store(Protocol):
     listeners: list[Callable[[str], None]]
 
-    def read(
+    def read[**P, T](
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T: ...
 
-    def write(
+    def write[**P, T](
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """One transaction. After a deadlock `work` is called again, so it changes no argument."""

@@ -2,12 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from crawlbeat.domain.owned import OwnedSeller, OwnedWorkflow
 from crawlbeat.domain.workflow import Workflow
-
-R = TypeVar("R")
 
 
 class Label(NamedTuple):
@@ -20,7 +18,7 @@ class Directory(Protocol):
         """For any of users, workflows, sellers, schedules and runs, in one query."""
 
 
-class Records(Protocol[R]):
+class Records[R](Protocol):
     def add(self, new: Sequence[R]) -> None:
         """Store them and set their ids."""
 

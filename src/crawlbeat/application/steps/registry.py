@@ -2,22 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from importlib import import_module
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 from crawlbeat.domain.errors import Invalid
 
 ENTRY_POINT_GROUP = "crawlbeat.steps"
 
 Function = Callable[..., Any]
-F = TypeVar("F", bound=Function)
 
 functions: dict[str, Function] = {}
 
 
 @overload
-def step(function: F, /) -> F: ...
+def step[F: Function](function: F, /) -> F: ...
 @overload
-def step(name: str | None = None) -> Callable[[F], F]: ...
+def step[F: Function](name: str | None = None) -> Callable[[F], F]: ...
 def step(name: Any = None) -> Any:
     """Let workflows call a function: `@step`, or `@step("another-name")`."""
     if callable(name):
@@ -25,7 +24,7 @@ def step(name: Any = None) -> Any:
     return lambda function: register(name or function.__name__, function)
 
 
-def register(name: str, function: F) -> F:
+def register[F: Function](name: str, function: F) -> F:
     # The same function may come twice: by its decorator and its entry point, or in a reload.
     if _origin(functions.get(name, function)) != _origin(function):
         both = f"{_origin(functions[name])} and {_origin(function)}"

@@ -1,8 +1,6 @@
 """What users are shown of channels, rules and deliveries. No view holds a channel's URL."""
 
-from typing import Literal
-
-from typing_extensions import TypedDict
+from typing import Literal, TypedDict
 
 from crawlbeat.domain.views import Time
 

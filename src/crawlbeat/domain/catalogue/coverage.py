@@ -25,7 +25,7 @@ class Coverage:
     def found(self) -> int:
         return self.read + self.unread
 
-    def first(self, count: int) -> "Coverage":
+    def first(self, count: int) -> Coverage:
         return replace(self, unread_pages=self.unread_pages[:count])
 
 

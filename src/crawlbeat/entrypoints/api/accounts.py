@@ -1,7 +1,6 @@
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from fastapi import APIRouter, Form, Request, Response
-from typing_extensions import TypedDict
 
 from crawlbeat.application.management import accounts, sign_in, tokens
 from crawlbeat.application.management.paging import DEFAULT_LIMIT

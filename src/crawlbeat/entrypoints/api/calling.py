@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Concatenate, ParamSpec, TypeVar
+from typing import Annotated, Any, ClassVar, Concatenate
 
 from fastapi import Depends, Query, Request
 from fastapi.security import OAuth2PasswordBearer
@@ -16,9 +16,6 @@ from crawlbeat.application.ports.accounts import Passwords, Signer
 from crawlbeat.domain.errors import Unauthenticated
 from crawlbeat.domain.users import User
 from crawlbeat.settings import Settings
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 PREFIX = "/api/v1"
 
@@ -48,7 +45,7 @@ class Bearer:
     services: Services
     token: str
 
-    async def read(
+    async def read[**P, T](
         self,
         work: Callable[Concatenate[Transaction, User, P], T],
         /,
@@ -57,7 +54,7 @@ class Bearer:
     ) -> T:
         return await run_in_threadpool(self.services.store.read, self._as_user(work, args, named))
 
-    async def write(
+    async def write[**P, T](
         self,
         work: Callable[Concatenate[Transaction, User, P], T],
         /,
@@ -66,7 +63,7 @@ class Bearer:
     ) -> T:
         return await run_in_threadpool(self.services.store.write, self._as_user(work, args, named))
 
-    async def call(
+    async def call[**P, T](
         self, work: Callable[Concatenate[Store, User, P], T], /, *args: P.args, **named: P.kwargs
     ) -> T:
         """For a use case that makes its own transactions."""
@@ -76,7 +73,9 @@ class Bearer:
     async def user(self) -> User:
         return await self.read(lambda tx, user: user)
 
-    def _as_user(self, work: Callable[..., T], args: Any, named: Any) -> Callable[[Transaction], T]:
+    def _as_user[T](
+        self, work: Callable[..., T], args: Any, named: Any
+    ) -> Callable[[Transaction], T]:
         signer = self.services.signer
         return lambda tx: work(tx, authenticate(tx, signer, self.token), *args, **named)
 

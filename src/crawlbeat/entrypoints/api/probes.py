@@ -1,9 +1,10 @@
 """What load balancers and Prometheus ask for, at the root."""
 
+from typing import TypedDict
+
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import PlainTextResponse
 from starlette.concurrency import run_in_threadpool
-from typing_extensions import TypedDict
 
 from crawlbeat.adapters.metrics import MEDIA_TYPE, metrics_text
 from crawlbeat.application.management.access import require_admin

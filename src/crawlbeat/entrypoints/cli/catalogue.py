@@ -71,7 +71,7 @@ def changes(
         out.rows(rows, CHANGE_TABLE, "No changes.", lambda: CHANGE_COLUMNS)
 
 
-def print_items(db: Database, wanted: "ItemFilter", out: Output) -> None:
+def print_items(db: Database, wanted: ItemFilter, out: Output) -> None:
     from crawlbeat.application.management.exporting import item_columns, item_rows
 
     columns = ITEM_TABLE if wanted.seller_id else (*ITEM_TABLE[:-1], "seller", "url")

@@ -121,6 +121,6 @@ def checked_channel_url(given: str) -> str:
     return url
 
 
-def tell_signing_secret(channel: "NewChannel") -> None:
+def tell_signing_secret(channel: NewChannel) -> None:
     if secret := channel["signing_secret"]:
         say(f"The webhook's signing secret, shown only now: {secret}")

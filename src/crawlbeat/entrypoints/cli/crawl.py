@@ -72,7 +72,7 @@ def crawl(
             report_ending(run)
 
 
-def work_on(db: Database, run: "Run", how_to_go_on: str) -> "Run":
+def work_on(db: Database, run: Run, how_to_go_on: str) -> Run:
     """Work the run's tasks, and no others, until it ends. Ctrl-C hands them back."""
     from crawlbeat.bootstrap import build_engine
     from crawlbeat.domain.runs import OPEN
@@ -106,7 +106,7 @@ def work_on(db: Database, run: "Run", how_to_go_on: str) -> "Run":
     return run
 
 
-def report_coverage(run: "Run") -> None:
+def report_coverage(run: Run) -> None:
     from crawlbeat.application.catalogue.coverage import of_steps
 
     for pages in of_steps(run.steps.values()):
@@ -121,7 +121,7 @@ def report_coverage(run: "Run") -> None:
             say(f"Other languages and currencies, not crawled: {', '.join(pages.other_markets)}.")
 
 
-def report_ending(run: "Run") -> None:
+def report_ending(run: Run) -> None:
     """Exits with 1 unless the run was completed."""
     from crawlbeat.domain.text import counted
 
@@ -134,7 +134,7 @@ def report_ending(run: "Run") -> None:
     say(f"Completed in {(run.duration_ms or 0) / 1000:.1f} s{summary}.")
 
 
-def _alerts_wait(tx: "Transaction", admin: "User") -> bool:
+def _alerts_wait(tx: Transaction, admin: User) -> bool:
     from crawlbeat.application.management.channels import list_deliveries
     from crawlbeat.application.management.health import missing_roles
 
@@ -142,7 +142,7 @@ def _alerts_wait(tx: "Transaction", admin: "User") -> bool:
     return any(each["status"] == "waiting" for each in newest) and "worker" in missing_roles(tx)
 
 
-def _as_it_is_now(db: Database, run: "Run") -> "Run":
+def _as_it_is_now(db: Database, run: Run) -> Run:
     from crawlbeat.domain.errors import Unavailable
 
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate
 
 from crawlbeat.domain.errors import Conflict, Invalid, Unavailable
 from crawlbeat.entrypoints.cli.terminal import warn
@@ -18,30 +18,28 @@ if TYPE_CHECKING:
     from crawlbeat.domain.workflow import Workflow
     from crawlbeat.settings import Settings
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _PAGE = 1000
 
 
 @dataclass
 class Database:
-    settings: "Settings"
-    store: "SqlStore"
-    admin: "User"
+    settings: Settings
+    store: SqlStore
+    admin: User
 
-    def read(
+    def read[**P, T](
         self,
-        work: Callable[Concatenate["Transaction", "User", P], T],
+        work: Callable[Concatenate[Transaction, User, P], T],
         /,
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
         return self.store.read(work, self.admin, *args, **kwargs)
 
-    def write(
+    def write[**P, T](
         self,
-        work: Callable[Concatenate["Transaction", "User", P], T],
+        work: Callable[Concatenate[Transaction, User, P], T],
         /,
         *args: P.args,
         **kwargs: P.kwargs,
@@ -64,18 +62,18 @@ class Database:
         self.store.write(check_secret_key, key := self.settings.secret())
         return key
 
-    def signer(self) -> "JwtSigner":
+    def signer(self) -> JwtSigner:
         from crawlbeat.adapters.credentials import JwtSigner
 
         return JwtSigner(self.secret())
 
-    def vault(self) -> "Vault":
+    def vault(self) -> Vault:
         from crawlbeat.bootstrap import vault
 
         self.secret()
         return vault(self.settings)
 
-    def channel_kit(self) -> "ChannelKit":
+    def channel_kit(self) -> ChannelKit:
         from crawlbeat.bootstrap import channel_kit
 
         self.secret()
@@ -87,7 +85,7 @@ class Database:
 
         return list(known_functions(self.settings))
 
-    def workflow_id(self, tx: "Transaction", given: "Workflow | str | None") -> str:
+    def workflow_id(self, tx: Transaction, given: Workflow | str | None) -> str:
         """Stores a workflow that came as a file. None is the automatic crawl."""
         from crawlbeat.application.management.workflows import ensure_workflow
 
@@ -103,7 +101,7 @@ class Database:
 
 
 @contextmanager
-def database(settings: "Settings | None" = None, *, is_server: bool = False) -> Iterator[Database]:
+def database(settings: Settings | None = None, *, is_server: bool = False) -> Iterator[Database]:
     """A database that cannot be opened is bad input. Only a server logs what goes well."""
     from crawlbeat.application.management.accounts import first_admin
     from crawlbeat.bootstrap import open_store

@@ -62,7 +62,7 @@ def copy(
 
 
 @contextmanager
-def _opened(*, must_exist: bool = True) -> Iterator["SqlStore"]:
+def _opened(*, must_exist: bool = True) -> Iterator[SqlStore]:
     """As it is: a backup taken before an upgrade must not upgrade."""
     from crawlbeat.settings import load_settings
 
@@ -71,7 +71,7 @@ def _opened(*, must_exist: bool = True) -> Iterator["SqlStore"]:
 
 
 @contextmanager
-def _connected(url: str, field: str, must_exist: bool = False) -> Iterator["SqlStore"]:
+def _connected(url: str, field: str, must_exist: bool = False) -> Iterator[SqlStore]:
     from crawlbeat.adapters.sql.store import SqlStore
 
     try:

@@ -94,7 +94,7 @@ def demo(
             raise failures[0]
 
 
-def _rounds(db: Database, shop: "SampleShop", stop: serving.Stop) -> Iterator[list[Any]]:
+def _rounds(db: Database, shop: SampleShop, stop: serving.Stop) -> Iterator[list[Any]]:
     """Moves the shop on after each crawl, and gives the changes that the next one finds."""
     from crawlbeat.application.management.catalogue import change_page
     from crawlbeat.application.ports.reading import ChangeFilter
@@ -112,7 +112,7 @@ def _rounds(db: Database, shop: "SampleShop", stop: serving.Stop) -> Iterator[li
         yield page["items"]
 
 
-def _crawl_after(db: Database, moment: datetime, stop: serving.Stop) -> "Run | None":
+def _crawl_after(db: Database, moment: datetime, stop: serving.Stop) -> Run | None:
     while not stop.is_asked:
         for run in db.store.read(lambda tx: tx.run_queries.newest(5)):
             if run.started_at and run.started_at > moment and run.finished_at:

@@ -84,7 +84,7 @@ def extract(
     _tell_the_rest(reading)
 
 
-def _crawl_step(given: str | None) -> "Step | None":
+def _crawl_step(given: str | None) -> Step | None:
     workflow = workflow_or_name(given)
     if workflow is None:
         return None
@@ -99,7 +99,7 @@ def _crawl_step(given: str | None) -> "Step | None":
     raise Invalid("it has no crawl step", field="--workflow")
 
 
-def _saved(path: str, seller: "Seller") -> "WebResponse":
+def _saved(path: str, seller: Seller) -> WebResponse:
     import gzip
     import io
     import zlib
@@ -118,7 +118,7 @@ def _saved(path: str, seller: "Seller") -> "WebResponse":
     return WebResponse(seller.url, 200, body, "application/json" if is_json else "text/html")
 
 
-async def _fetch(seller: "Seller", step: "Step | None") -> "WebResponse":
+async def _fetch(seller: Seller, step: Step | None) -> WebResponse:
     from contextlib import AsyncExitStack
 
     from crawlbeat.adapters.http.client import HttpClient
@@ -153,7 +153,7 @@ async def _fetch(seller: "Seller", step: "Step | None") -> "WebResponse":
             raise
 
 
-def _secrets(step: "Step | None") -> Mapping[str, str]:
+def _secrets(step: Step | None) -> Mapping[str, str]:
     from crawlbeat.application.management.secrets import reveal
     from crawlbeat.domain.templates import secret_names
 
@@ -163,7 +163,7 @@ def _secrets(step: "Step | None") -> Mapping[str, str]:
         return db.store.read(reveal, db.vault(), db.admin.id, names)
 
 
-def _row(seller: str, product: "Product", page_url: str) -> dict[str, Any]:
+def _row(seller: str, product: Product, page_url: str) -> dict[str, Any]:
     row: dict[str, Any] = {"seller": seller, **dict.fromkeys(_ITEM_FIELDS), **product.fields}
     url = row["url"] or page_url
     row["url"] = None if url == f"{_NOWHERE}/" else url
@@ -175,7 +175,7 @@ def _row(seller: str, product: "Product", page_url: str) -> dict[str, Any]:
     return row | {"sources": product.sources}
 
 
-def _tell_the_rest(reading: "PageReading") -> None:
+def _tell_the_rest(reading: PageReading) -> None:
     from crawlbeat.domain.text import counted
 
     urls: dict[str, list[str]] = {}

@@ -72,7 +72,7 @@ def read_hidden(prompt: str, *, twice: bool = False) -> str:
         raise Invalid("standard input is not UTF-8 text") from None
 
 
-def read_workflow(path: str) -> "Workflow":
+def read_workflow(path: str) -> Workflow:
     from crawlbeat.adapters.files.workflow_file import parse_workflow
 
     data = read_file(path, _MAX_TEXT_BYTES)
@@ -82,7 +82,7 @@ def read_workflow(path: str) -> "Workflow":
         raise Invalid("\n".join(f"{path}: {line}" for line in str(error).split("\n"))) from None
 
 
-def workflow_or_name(given: str | None) -> "Workflow | str | None":
+def workflow_or_name(given: str | None) -> Workflow | str | None:
     if given and (os.path.isfile(given) or given.lower().endswith((".yaml", ".yml", ".json"))):
         return read_workflow(given)
     return given or None

@@ -82,7 +82,7 @@ def accept(run: Ref, format: Format = None, output: File = None) -> None:
         db.warn_if_no_server()
 
 
-def print_run(db: Database, run: "RunView", out: Output) -> None:
+def print_run(db: Database, run: RunView, out: Output) -> None:
     from crawlbeat.application.catalogue.coverage import run_coverage
 
     failures = db.read(use_cases.runs.run_failures, run["id"])

@@ -221,7 +221,7 @@ def delete(
     say("Deleted.")
 
 
-def _described(schedule: "ScheduleView") -> str:
+def _described(schedule: ScheduleView) -> str:
     from crawlbeat.entrypoints.cli.layout import local_time
 
     at = schedule["next_run_at"]

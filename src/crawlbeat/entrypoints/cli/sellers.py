@@ -169,7 +169,7 @@ def edit(
     """Change a seller's name, URL or variables."""
     out, added = Output(format, output), variables_of(var)
 
-    def change(tx: "Transaction", admin: "User") -> "SellerView":
+    def change(tx: Transaction, admin: User) -> SellerView:
         before = use_cases.sellers.read_seller(tx, admin, seller)["vars"]
         kept = {key: value for key, value in before.items() if key not in (unset or ())}
         return use_cases.sellers.update_seller(tx, admin, seller, url, name, kept | added)
@@ -192,7 +192,7 @@ def delete(
     say("Deleted.")
 
 
-def _summary(report: "Imported", is_scheduled: bool) -> str:
+def _summary(report: Imported, is_scheduled: bool) -> str:
     words = "Sellers: {created:,} new, {updated:,} updated, {unchanged:,} unchanged."
     if is_scheduled:
         words += " Schedules: {schedules_created:,} new, {schedules_updated:,} updated."

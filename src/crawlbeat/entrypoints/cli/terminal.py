@@ -3,11 +3,8 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from crawlbeat.entrypoints.logs import printable
-
-T = TypeVar("T")
 
 Report = Callable[[int, int | None, str], None]  # done, of how many, and a remark
 
@@ -49,7 +46,7 @@ def progress(title: str) -> Iterator[Report]:
         )
 
 
-def counting(rows: Iterable[T], title: str) -> Iterator[T]:
+def counting[T](rows: Iterable[T], title: str) -> Iterator[T]:
     """The rows, with progress shown if they turn out to be many."""
     remaining = enumerate(rows, 1)
     for count, row in remaining:

@@ -64,7 +64,7 @@ def watch(
     with database() as db:
         kit = db.channel_kit() if targets else None
 
-        def store(tx: "Transaction", admin: "User") -> "tuple[Watched, list[Notifying]]":
+        def store(tx: Transaction, admin: User) -> tuple[Watched, list[Notifying]]:
             workflow_id, rate = db.workflow_id(tx, recipe), db.settings.host_rate
             watched = watching.watch(
                 tx, admin, url, timing, workflow_id, name, host_rate=rate, at_once=True
@@ -86,7 +86,7 @@ def watch(
         db.warn_if_no_server()
 
 
-def _warn_if_refused(url: str, allowed: "Networks") -> None:
+def _warn_if_refused(url: str, allowed: Networks) -> None:
     """Only a warning, because the server may have other settings than this shell."""
     from crawlbeat.domain.addresses import may_connect
 

@@ -70,7 +70,7 @@ class Endpoint:
             raise errors.Forbidden("this form is out of date; reload its page and send it again")
         try:
             return self.handler(visit, **parameters)
-        except (errors.Forbidden, errors.Unavailable):
+        except errors.Forbidden, errors.Unavailable:
             raise
         except errors.CrawlbeatError as error:
             if self.form:

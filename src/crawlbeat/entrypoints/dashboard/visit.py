@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 from urllib.parse import unquote, urlencode
 from zoneinfo import ZoneInfo
 
@@ -21,9 +21,7 @@ from crawlbeat.entrypoints.api.calling import services_of
 from crawlbeat.entrypoints.dashboard.cookies import Cookies
 from crawlbeat.entrypoints.dashboard.rendering import templates
 
-P = ParamSpec("P")
-T = TypeVar("T")
-UseCase = Callable[Concatenate[Transaction, User, P], T]
+type UseCase[**P, T] = Callable[Concatenate[Transaction, User, P], T]
 
 PAGE_SIZE = 50
 # Browsers read //host and /\host as other sites, and drop tabs and line breaks first.
@@ -59,10 +57,10 @@ class Visit:
             lambda tx: (session_user(tx, signer, session), tx.now)
         )
 
-    def read(self, work: UseCase[P, T], *args: P.args, **named: P.kwargs) -> T:
+    def read[**P, T](self, work: UseCase[P, T], *args: P.args, **named: P.kwargs) -> T:
         return self.store.read(work, self.user, *args, **named)
 
-    def write(self, work: UseCase[P, T], *args: P.args, **named: P.kwargs) -> T:
+    def write[**P, T](self, work: UseCase[P, T], *args: P.args, **named: P.kwargs) -> T:
         return self.store.write(work, self.user, *args, **named)
 
     def query(self, name: str) -> str | None:

@@ -85,7 +85,7 @@ def _refuse_misfit(function: Function, count: int, keywords: tuple[str, ...]) ->
     try:
         # A decorator may supply arguments itself, so it is the wrapper's signature that counts.
         signature = inspect.signature(function, follow_wrapped=False)
-    except (TypeError, ValueError):  # some built-in functions have none
+    except TypeError, ValueError:  # some built-in functions have none
         return
     try:
         signature.bind(*range(count), **dict.fromkeys(keywords))

@@ -5,13 +5,11 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 from crawlbeat.application import jobs
 from crawlbeat.bootstrap import open_store
 from crawlbeat.settings import Settings
-
-T = TypeVar("T")
 
 _TRUST_CLOCK_SECONDS = 2
 
@@ -29,10 +27,10 @@ class Database:
         self._clock_offset = timedelta()
         self._clock_read_at = 0.0
 
-    def read(self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
+    def read[T](self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
         return self._in_thread(self.store.read, work, *args)
 
-    def write(self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
+    def write[T](self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
         return self._in_thread(self.store.write, work, *args)
 
     def put(self, wanted: Sequence[jobs.Wanted]) -> asyncio.Future[None]:
@@ -55,5 +53,5 @@ class Database:
             self._clock_read_at = time.time()
         return datetime.now(UTC) + self._clock_offset
 
-    def _in_thread(self, call: Callable[..., T], *args: Any) -> asyncio.Future[T]:
+    def _in_thread[T](self, call: Callable[..., T], *args: Any) -> asyncio.Future[T]:
         return asyncio.get_running_loop().run_in_executor(self._threads, call, *args)

@@ -30,7 +30,7 @@ def path_of(function: Any) -> str:
         module, name = owner.__module__, f"{owner.__qualname__}.{function.__name__}"
     try:
         is_found = _member(sys.modules[module], name) == function
-    except (AttributeError, KeyError):
+    except AttributeError, KeyError:
         is_found = False
     if not is_found:
         raise Invalid(f"importing {module}.{name} does not give it; {_ADVICE}", field="function")

@@ -19,7 +19,7 @@ class Market:
 
     @staticmethod
     @lru_cache(maxsize=256)
-    def parse(text: str) -> "Market":
+    def parse(text: str) -> Market:
         """The reverse of `str`. A kind without a detail gives a market that excludes nothing."""
         words = text.split()
 

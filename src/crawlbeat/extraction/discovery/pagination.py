@@ -36,11 +36,11 @@ class Trail(NamedTuple):
     name: str  # of the listing
 
     @classmethod
-    def of(cls, links: Iterable[str], cards: Iterable[str], name: str) -> "Trail":
+    def of(cls, links: Iterable[str], cards: Iterable[str], name: str) -> Trail:
         return cls(_digest(links), _digest(cards), name)
 
     @classmethod
-    def handed_down(cls, carry: dict[str, Any]) -> "Trail":
+    def handed_down(cls, carry: dict[str, Any]) -> Trail:
         hint = carry.get(HINT, "")
         return cls(*hint) if isinstance(hint, list) else cls(hint, "", "")
 

@@ -82,7 +82,7 @@ def _unzipped(body: bytes) -> bytes:
     try:
         with gzip.open(io.BytesIO(body)) as file:
             body = file.read(MAX_SITEMAP_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         raise TaskFailure(ErrorClass.NETWORK, "the gzipped sitemap is damaged") from None
     if len(body) > MAX_SITEMAP_BYTES:
         raise TaskFailure(ErrorClass.VALIDATION, "the sitemap is over 50 MB when unzipped")

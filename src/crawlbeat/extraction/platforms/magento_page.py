@@ -59,7 +59,7 @@ def _config(document: Document, parent_id: str) -> Json:
         for start in islice(_CONFIG.finditer(text), _MAX_CONFIGS):
             try:
                 config = _object(JSON_DECODER.raw_decode(text, start.end())[0])
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 continue
             if identifier(config.get("productId")) == parent_id:
                 return config

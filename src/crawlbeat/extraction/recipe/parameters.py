@@ -51,7 +51,7 @@ class Parameter:
             document = holder = json.loads(self._body or "{}")
             for parent in parents:
                 holder = holder.setdefault(parent, {})
-        except (ValueError, AttributeError, RecursionError):
+        except ValueError, AttributeError, RecursionError:
             holder = None
         if not isinstance(holder, dict):
             reason = f"the request's body has no JSON object to hold {self._name[:60]!r}"

@@ -2,13 +2,11 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
-from jsonpath_rfc9535 import JSONPathError, JSONPathNode
-from jsonpath_rfc9535.segments import JSONPathChildSegment
-from jsonpath_rfc9535.selectors import NameSelector
+from jsonpath_rfc9535 import BasicResolverNative, JSONPathError, JSONPathQuery
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
@@ -23,7 +21,11 @@ from crawlbeat.extraction.recipe.syntax import REGEX_SECONDS, compile_path, comp
 PAGE_SECONDS = 10.0
 
 _JSON_START = re.compile(r"[\[{]")
+_NAME = re.compile(r"\['([^'\\]*)'\]")
+_LEADING_NAMES = re.compile(rf"\$(?:{_NAME.pattern})*")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<")
+
+type Values = Callable[[Iterable[Any]], Iterator[Any]]
 
 
 class Source:
@@ -97,14 +99,9 @@ class Source:
         if is_whole_path:  # most paths are, and need none of the library's bookkeeping
             yield _descend(data, names)
             return
-        nodes: Iterable[JSONPathNode] = [
-            JSONPathNode(value=data, location=(), parent=None, root=data)
-        ]
-        for segment in compile_path(path).segments:
-            nodes = self._in_time(segment.resolve(nodes))
         try:
-            yield from (node.value for node in nodes)
-        except (JSONPathError, RecursionError):
+            yield from _TimedResolver(compile_path(path), data, self._in_time).values()
+        except JSONPathError, RecursionError:
             raise TaskFailure(ErrorClass.VALIDATION, "the page's JSON nests too deep") from None
         except TimeoutError:
             raise _too_slow(path) from None
@@ -114,7 +111,7 @@ class Source:
         try:
             # Not lazily: the timeout would count the caller's time between matches too.
             found = compiled.findall(text, timeout=REGEX_SECONDS)
-        except (TimeoutError, MemoryError):
+        except TimeoutError, MemoryError:
             raise _too_slow(pattern) from None
         for match in self._in_time(found):
             yield next(filter(None, match), "") if isinstance(match, tuple) else match
@@ -127,7 +124,7 @@ class Source:
             start = _JSON_START.search(text)
             try:
                 data = JSON_DECODER.raw_decode(text, start.start())[0] if start else None
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 data = None
             self._embedded[key] = data
         return self._embedded[key]
@@ -147,17 +144,27 @@ class Source:
             raise TaskFailure(ErrorClass.VALIDATION, reason)
 
 
+class _TimedResolver(BasicResolverNative):
+    """Checks the time between a path's segments, since a long search may find nothing."""
+
+    def __init__(self, query: JSONPathQuery, data: Any, in_time: Values) -> None:
+        super().__init__(query.env, data)
+        self._query, self._in_time = query, in_time
+
+    def values(self) -> Iterable[object]:
+        return self._resolve(self._query.segments)
+
+    def _resolve_segment(self, segment: Any, nodes: Iterable[object]) -> Iterable[object]:
+        return self._in_time(super()._resolve_segment(segment, nodes))
+
+
 @lru_cache(maxsize=1024)
 def _leading_names(path: str) -> tuple[tuple[str, ...], bool]:
     """The member names that a path starts with, and whether they are all of it."""
-    names: list[str] = []
-    for segment in compile_path(path).segments:
-        match segment:
-            case JSONPathChildSegment(selectors=[NameSelector(name=name)]):
-                names.append(name)
-            case _:
-                return tuple(names), False
-    return tuple(names), True
+    spelled = str(compile_path(path))  # in the standard's one spelling: $['items'][*]
+    leading = _LEADING_NAMES.match(spelled)
+    assert leading
+    return tuple(_NAME.findall(leading[0])), leading.end() == len(spelled)
 
 
 def _descend(data: Any, names: tuple[str, ...]) -> Any:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import regex
 from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError, JSONPathQuery
-from jsonpath_rfc9535.function_extensions import Search
+from jsonpath_rfc9535.functions import Search
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from crawlbeat.domain.recipe import Selector
@@ -67,7 +67,8 @@ def compile_path(source: str) -> JSONPathQuery:
         query = _PATHS.compile(source)
     except (JSONPathError, ValueError, OverflowError, RecursionError) as error:
         hint = "write it like $.items[*].id, and odd names like $['unit-price']"
-        raise ValueError(f"this is not JSONPath ({error}); {hint}") from None
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"this is not JSONPath ({cause}); {hint}") from None
     bare = _QUOTED.sub("", source)
     if bare.count("..") > 2 or _SCAN_IN_FILTER.search(bare, 1):
         raise ValueError('a JSONPath may have two ".." at most, and no filter that scans from "$"')
@@ -120,4 +121,4 @@ class _TimedSearch(Search):
 
 
 _PATHS = JSONPathEnvironment()
-_PATHS.function_extensions.update(match=_TimedSearch(whole=True), search=_TimedSearch(whole=False))
+_PATHS.functions.update(match=_TimedSearch(whole=True), search=_TimedSearch(whole=False))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.grouping import Group
@@ -14,7 +14,6 @@ from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.crawling.visit import Visit
 from crawlbeat.domain.keys import digest_of
 
-T = TypeVar("T")
 BATCH = 500
 
 
@@ -119,5 +118,5 @@ class Findings:
             yield from (request for request, _ in self._records.visits(batch).values())
 
 
-def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
+def batches[T](values: Sequence[T]) -> Iterator[Sequence[T]]:
     return (values[start : start + BATCH] for start in range(0, len(values), BATCH))

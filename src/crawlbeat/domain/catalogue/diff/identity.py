@@ -28,14 +28,14 @@ class Identity:
     price: str
     has_page: bool
 
-    def has_other_id(self, other: "Identity") -> bool:
+    def has_other_id(self, other: Identity) -> bool:
         space, other_space = self.shop_id.partition(":")[0], other.shop_id.partition(":")[0]
         return bool(space) and space == other_space and self.shop_id != other.shop_id
 
-    def has_other_sku(self, other: "Identity") -> bool:
+    def has_other_sku(self, other: Identity) -> bool:
         return bool(self.sku and other.sku) and self.sku != other.sku
 
-    def is_read_like(self, other: "Identity") -> bool:
+    def is_read_like(self, other: Identity) -> bool:
         """Whether a difference between the two cannot come from how they were read."""
         is_same_source = self.source == other.source or not (self.source and other.source)
         return (self.witness, self.reader) == (other.witness, other.reader) and is_same_source

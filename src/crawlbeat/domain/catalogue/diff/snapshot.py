@@ -40,13 +40,13 @@ class PageSummary:
     is_cut_short: bool = False
     links: tuple[int, ...] = ()
     listing: str | None = None
-    target: "PageSummary | None" = None  # where it redirects to
+    target: PageSummary | None = None  # where it redirects to
     language: str | None = None
     reason: str | None = None  # why it failed, or gave no item
     outcome_again: str | None = None  # of the fetch that was to confirm it
 
     @property
-    def landing(self) -> "PageSummary":
+    def landing(self) -> PageSummary:
         return self.target or self
 
     @property
