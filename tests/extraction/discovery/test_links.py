@@ -32,7 +32,9 @@ def test_what_repeats_a_product_or_changes_the_visit_is_not_asked_for(site, href
 )
 def test_goods_with_such_names_are_found(site, path):
     site["/"] = page(links(path))
-    assert site.add_products(path) == site.crawl().skus
+    name = path.rpartition("/")[2].replace("-", " ").title()
+    site[path] = product(path).replace(f"Thing {path}", name)
+    assert site.crawl().skus == {path}
 
 
 def test_a_link_to_a_login_is_no_failure(site):

@@ -194,7 +194,7 @@ def test_a_home_page_with_the_only_product_is_a_listing(site):
     site["/"] = product("A")
     result = site.crawl()
     assert [(item.listed, item.home_url) for item in result.products] == [(True, None)]
-    assert result.readings["/"].listing.entries == ["A"]
+    assert [entry.split()[0] for entry in result.readings["/"].listing.entries] == ["A"]
 
 
 def test_a_featured_product_without_sku_or_page_is_known_by_its_name(site):

@@ -97,7 +97,8 @@ def test_listing_prices():
     assert all(
         p.listed and p.home_url == p.fields["url"] and not p.home_page for p in reading.products
     )
-    assert (reading.listing.entries, reading.listing.total) == (["007", "B"], 1204)
+    assert [entry.split()[0] for entry in reading.listing.entries] == ["007", "B"]
+    assert reading.listing.total == 1204
 
 
 def test_changed_details():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
-from jsonpath_rfc9535 import BasicResolverNative, JSONPathError, JSONPathQuery
+from jsonpath_rfc9535 import BasicResolverNative, JSONPathEnvironment, JSONPathError
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.domain.failures import ErrorClass, TaskFailure
@@ -99,8 +99,10 @@ class Source:
         if is_whole_path:  # most paths are, and need none of the library's bookkeeping
             yield _descend(data, names)
             return
+        query = compile_path(path)
+        resolver = _TimedResolver(query.env, data, self._in_time)
         try:
-            yield from _TimedResolver(compile_path(path), data, self._in_time).values()
+            yield from resolver.resolve(query.env, query.segments, data)
         except JSONPathError, RecursionError:
             raise TaskFailure(ErrorClass.VALIDATION, "the page's JSON nests too deep") from None
         except TimeoutError:
@@ -147,12 +149,15 @@ class Source:
 class _TimedResolver(BasicResolverNative):
     """Checks the time between a path's segments, since a long search may find nothing."""
 
-    def __init__(self, query: JSONPathQuery, data: Any, in_time: Values) -> None:
-        super().__init__(query.env, data)
-        self._query, self._in_time = query, in_time
+    def __init__(self, env: JSONPathEnvironment, root: object, in_time: Values) -> None:
+        super().__init__(env, root)
+        self._in_time = in_time
 
-    def values(self) -> Iterable[object]:
-        return self._resolve(self._query.segments)
+    def resolve(  # type: ignore[override]
+        self, env: JSONPathEnvironment, segments: Any, data: object
+    ) -> Iterable[object]:
+        """A filter calls this too, for the paths inside it."""
+        return _TimedResolver(env, data, self._in_time)._resolve(segments)
 
     def _resolve_segment(self, segment: Any, nodes: Iterable[object]) -> Iterable[object]:
         return self._in_time(super()._resolve_segment(segment, nodes))
