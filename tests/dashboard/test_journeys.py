@@ -36,11 +36,11 @@ def exported(page, label):
     return Path(download.value.path()).read_bytes()
 
 
-def watch(page, url):
+def watch(page, url, ending="Completed"):
     page.goto("/sellers/new")
     page.get_by_label("Shop address").fill(url)
     press(page, "Start watching")
-    expect(page.get_by_role("link", name="Completed")).to_be_visible()
+    expect(page.get_by_role("link", name=ending)).to_be_visible()
 
 
 def product_page(**product):
@@ -238,3 +238,20 @@ def test_a_search_goes_on_through_its_windows(page, live_site, monkeypatch):
     page.goto("/products?search=needle")
     expect(page.locator("tbody tr")).to_have_count(2)
     expect(page.locator("#pager a")).to_have_count(0)
+
+
+def test_seeing_what_a_crawl_could_not_read_and_what_it_corrected(page, shop):
+    unread = [f"/products/SKU-000{number}" for number in (1, 2)]
+    shop.pages |= dict.fromkeys(unread, '<h1>Something</h1><a href="/">Home</a>')
+    watch(page, shop.url, "Partial")
+    expect(page.get_by_text("8 found · 6 read · 2 unread")).to_be_visible()
+    expect(page.get_by_text("No product was found on it.")).to_have_count(2)
+    seller = page.url
+    shop.pages["/products/SKU-0003"] = product_page(
+        name="Product 3", sku=MARKUP, offers={"price": 13.99}
+    )
+    press(page, "Crawl now")
+    expect(page.get_by_text("8 found · 6 read · 2 unread")).to_be_visible()
+    page.goto(seller)
+    follow(page, "Product 3")
+    expect(page.get_by_text(f"Sku: SKU-0003 → {MARKUP}")).to_be_visible()

@@ -29,6 +29,15 @@ def database(dump, tmp_path):
     return tmp_path / "old.db"
 
 
+def without_additions(new, old):
+    """A later version may show more fields, at any depth."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: without_additions(new.get(name), old[name]) for name in old}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(without_additions, new, old, strict=True))
+    return new
+
+
 def test_the_first_release_is_kept():
     assert DUMPS[0].name == "0.1.0.sql"
 
@@ -38,7 +47,7 @@ def test_the_commands_show_all_that_they_showed(dump, database):
     for command, rows in then.items():
         assert rows, command
         for old, new in zip(rows, now[command], strict=True):
-            assert old == {name: new.get(name) for name in old}
+            assert old == without_additions(new, old)
 
 
 def test_secrets_open_and_unfinished_work_goes_on(database):

@@ -1,0 +1,113 @@
+"""Identity and trust in validators, from a shop's bytes to the stored change."""
+
+import json
+
+import pytest
+
+from tests.simulation.driver import Crawler, Fetcher
+from tests.simulation.shop import ORIGIN
+from tests.support.markup import item_list, links, product, product_page
+from tests.support.world import World
+
+pytestmark = pytest.mark.parametrize("database_kind", ["sqlite"])
+
+FIELDS = {name: {"json": f"$.{name}"} for name in ("sku", "name", "price")}
+
+
+@pytest.fixture
+def pages():
+    return {}
+
+
+@pytest.fixture
+def crawler_of(store, clock, pages):
+    def answer(url):
+        page = pages.get(url.removeprefix(ORIGIN))
+        return (404, "") if page is None else (200, page)
+
+    def make(etag=lambda url, body: None, **options):
+        fetcher = Fetcher(answer, etag)
+        crawler = Crawler(World(store), clock, fetcher, **options)
+        crawler.requests = fetcher.requests
+        return crawler
+
+    return make
+
+
+async def changes(crawler):
+    return crawler.world.changes((await crawler.crawl()).id)
+
+
+def as_listing(goods):
+    return {"/": links("/all"), "/all": item_list([product(**each) for each in goods])}, {}
+
+
+def as_api(goods):
+    recipe = {"pages": {"list": {"items": {"each": {"json": "$[*]"}, "fields": FIELDS}}}}
+    return {"/": json.dumps(goods)}, recipe
+
+
+def as_api_with_details(goods):
+    details = {f"/{each['name']}": json.dumps(each) for each in goods}
+    follow = [{"json": "$[*]", "as": "detail"}]
+    recipe = {"pages": {"list": {"follow": follow}, "detail": {"items": {"fields": FIELDS}}}}
+    return {"/": json.dumps(list(details)), **details}, recipe
+
+
+def as_shopify(goods):
+    entries = [
+        {"id": n, "handle": each["name"], "title": each["name"], "variants": [each | {"id": n}]}
+        for n, each in enumerate(goods, 1)
+    ]
+    feed = "/products.json?limit=250&page="
+    lists = {f"{feed}1": json.dumps({"products": entries}), f"{feed}2": '{"products": []}'}
+    return {"/": '<script>Shopify.shop = "x"</script>', **lists}, {}
+
+
+@pytest.mark.parametrize("form", [as_listing, as_api, as_api_with_details, as_shopify])
+async def test_products_that_share_a_sku_stay_apart(crawler_of, pages, form):
+    goods = [{"sku": "A", "name": n, "price": p} for n, p in (("Cap", "25.00"), ("Mug", "10.00"))]
+    shown, recipe = form(goods)
+    pages |= shown
+    crawler = crawler_of(crawl=recipe)
+    await crawler.crawl()
+    goods[0]["price"] = "5.00"
+    pages |= form(goods)[0]
+    assert await changes(crawler) == [("price", "A", "25.00", "5.00")]
+    assert len(crawler.world.rows("items")) == 2
+
+
+async def test_a_stuck_etag_is_believed_for_a_day_and_then_never_again(crawler_of, pages, clock):
+    pages |= {"/": links("/cap", "/mug"), "/mug": product_page("Mug", 3, sku="M")}
+    pages["/cap"] = product_page("Cap", 10, sku="C")
+    crawler = crawler_of(lambda url, body: '"1"')
+    await crawler.crawl()
+    pages["/cap"] = product_page("Cap", 9, sku="C")
+    assert await changes(crawler) == []
+    clock.advance(hours=24)
+    assert await changes(crawler) == [("price", "C", "10", "9")]
+    pages["/mug"] = product_page("Mug", 4, sku="M")
+    assert await changes(crawler) == [("price", "M", "3", "4")]
+
+
+async def test_a_large_move_is_fetched_again_unconditionally_even_at_the_cap(crawler_of, pages):
+    pages["/cap"] = product_page("Cap", 10, sku="C")
+    crawler = crawler_of(lambda url, body: f'"{hash(body)}"', path="/cap", crawl={"max_pages": 1})
+    await crawler.crawl()
+    crawler.requests.clear()
+    pages["/cap"] = product_page("Cap", 1, sku="C")
+    assert await changes(crawler) == [("price", "C", "10", "1")]
+    assert ["If-None-Match" in request.headers for request in crawler.requests] == [True, False]
+
+
+async def test_a_reading_that_only_if_changed_keeps_expires_too(crawler_of, pages, clock):
+    follow = {"each": {"json": "$[*]"}, "json": "$.url", "as": "detail", "only_if_changed": True}
+    follow["carry"] = {"stamp": {"json": "$.stamp"}}
+    recipe = {"pages": {"list": {"follow": [follow]}, "detail": {"items": {"fields": FIELDS}}}}
+    pages |= {"/": '[{"url": "/cap", "stamp": "1"}]', "/cap": '{"sku": "C", "price": 10}'}
+    crawler = crawler_of(crawl=recipe)
+    await crawler.crawl()
+    pages["/cap"] = '{"sku": "C", "price": 9}'
+    assert await changes(crawler) == []
+    clock.advance(hours=24)
+    assert await changes(crawler) == [("price", "C", "10", "9")]
