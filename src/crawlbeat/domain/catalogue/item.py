@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from random import getrandbits
 
 from crawlbeat.domain.catalogue.baseline import Baseline
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.crawling.addresses import split_options
 from crawlbeat.domain.crawling.pages import PRODUCT_PAGE, PageRequest
-from crawlbeat.domain.keys import key_of, new_uuid
+from crawlbeat.domain.keys import new_uuid
 
 PRICE_FIELDS = ("price", "list_price", "currency")
 LISTING = "listing:"  # prefixes the source of a field that was read from a listing
@@ -87,7 +88,7 @@ class Item:
     # It left the catalogue, but not the shop: it was a duplicate, or other items stand for it.
     is_superseded: bool = False
     uuid: str = field(default_factory=new_uuid)
-    key: int = field(default_factory=lambda: key_of(new_uuid()))  # only orders a catalogue
+    key: int = field(default_factory=lambda: getrandbits(63))  # only orders a catalogue
     id: int = 0
 
     def own_page(self) -> PageRequest | None:

@@ -8,6 +8,7 @@ from crawlbeat.domain.urls import canonical
 _OPTIONS = ("variant=", "attribute_")
 
 
+@lru_cache(maxsize=64)  # an item's URL and its own page are mostly the same
 def address_of(url: str, body: str | None = None) -> str:
     """The same when a shop moves to HTTPS or to `www.`, or adds a closing slash."""
     path, mark, query = canonical(url).partition("//")[2].removeprefix("www.").partition("?")

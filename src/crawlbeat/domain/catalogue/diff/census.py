@@ -1,6 +1,5 @@
 """Which items a crawl saw, which it did not, and what that means. It needs no item's values."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -154,11 +153,9 @@ class Census:
         return {without_parameters(address_of(page.url), self._idle) for page in empty}
 
     @cached_property
-    def _seen_at(self) -> dict[str, list[Identity]]:
-        found = defaultdict(list)
-        for sighting in self.snapshot.sightings:
-            found[sighting.identity.address].append(sighting.identity)
-        return found
+    def _seen_at(self) -> set[tuple[str, str, str]]:
+        """Each address with how it was read. Only a page has a choice of sources."""
+        return {_how_read(sighting.identity) for sighting in self.snapshot.sightings}
 
     @cached_property
     def _full_listings(self) -> set[str]:
@@ -178,12 +175,9 @@ class Census:
         if not identity.has_page:
             is_clean = not (snapshot.failures or self.facts.is_cut_short)
             return Witnessed(None, is_full, was_asked and not is_full, is_clean and not was_asked)
-        others = self._seen_at.get(identity.address, ())
-        shows_others = any(other.witness == identity.witness for other in others)
+        shows_others = _how_read(identity) in self._seen_at
         if identity.witness == BULK:
             shows_others &= is_full or (item.listing is None and not snapshot.failures)
-        elif identity.witness == PAGE:
-            shows_others &= any(other.source == identity.source for other in others)
         has_left = is_full and identity.witness == BULK
         may_be_listed = (was_asked and not is_full) or self.novelty.may_hide_a_product
         may_be_listed |= identity.address in self._linked_addresses
@@ -212,3 +206,7 @@ class Census:
                 is_no_product = page.round == Round.LINKED and page.has_content
                 if is_copy or (is_no_product and identity.witness == PAGE and not page.is_product):
                     verdicts[item] = Absence.SUPERSEDED
+
+
+def _how_read(identity: Identity) -> tuple[str, str, str]:
+    return identity.address, identity.witness, identity.source if identity.witness == PAGE else ""

@@ -35,6 +35,9 @@ class Identity:
     def has_other_sku(self, other: Identity) -> bool:
         return bool(self.sku and other.sku) and self.sku != other.sku
 
+    def has_no_other_code(self, other: Identity) -> bool:
+        return not (self.has_other_id(other) or self.has_other_sku(other))
+
     def is_read_like(self, other: Identity) -> bool:
         """Whether a difference between the two cannot come from how they were read."""
         is_same_source = self.source == other.source or not (self.source and other.source)

@@ -25,19 +25,15 @@ def _no_other_id(item: Identity, seen: Identity) -> bool:
     return not item.has_other_id(seen)
 
 
-def _no_other_code(item: Identity, seen: Identity) -> bool:
-    return not (item.has_other_id(seen) or item.has_other_sku(seen))
-
-
 def _is_same_product(item: Identity, seen: Identity) -> bool:
     """An address can pass to another product, which then has another name and another code."""
     is_like = are_alike(item.name, seen.name)
-    return not (item.variant or seen.variant) and (is_like or _no_other_code(item, seen))
+    return not (item.variant or seen.variant) and (is_like or item.has_no_other_code(seen))
 
 
 def _is_reworded(item: Identity, seen: Identity) -> bool:
     is_bare = not (item.variant or seen.variant)
-    return is_bare and _no_other_code(item, seen) and are_alike(item.name, seen.name)
+    return is_bare and item.has_no_other_code(seen) and are_alike(item.name, seen.name)
 
 
 def _is_same_code(item: Identity, seen: Identity) -> bool:
@@ -62,11 +58,16 @@ _STRONG = (
 )
 _WEAK = (
     _Rule(lambda i, at: i.gtin and (i.gtin, i.name), _no_other_id, is_weak=True),
-    _Rule(lambda i, at: i.has_page and at, _is_same_product, True, follows_redirects=False),
+    _Rule(lambda i, at: i.has_page and at, _is_same_product, is_weak=True, follows_redirects=False),
     _Rule(lambda i, at: i.has_page and at, _is_reworded, is_weak=True),
     _Rule(lambda i, at: i.sku, _is_same_code, is_weak=True, needs_old_page_gone=True),
     _Rule(lambda i, at: i.gtin, _is_reworded, is_weak=True, needs_old_page_gone=True),
-    _Rule(lambda i, at: i.name and (i.name, i.variant), _no_other_code, True, True, True),
+    _Rule(
+        lambda i, at: i.name and (i.name, i.variant),
+        Identity.has_no_other_code,
+        is_weak=True,
+        needs_old_page_gone=True,
+    ),
 )
 
 

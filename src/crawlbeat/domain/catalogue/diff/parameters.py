@@ -36,9 +36,7 @@ def _varying(identities: Sequence[Identity]) -> list[frozenset[str]]:
             continue
         key = (each.address.partition("?")[0], each.name or each.sku, each.variant)
         other = first.setdefault(key, each)
-        if other.address != each.address and not (
-            each.has_other_id(other) or each.has_other_sku(other)
-        ):
+        if other.address != each.address and each.has_no_other_code(other):
             pairs = parameters_of(each.address).items() ^ parameters_of(other.address).items()
             counts[frozenset(name for name, _ in pairs)] += 1
     return sorted((names for names, _ in counts.most_common(_MOST_TRIED)), key=len)

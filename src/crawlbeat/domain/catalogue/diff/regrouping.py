@@ -31,12 +31,12 @@ def regroup(
     for group in groups:
         for address in group.addresses() if group.identity.has_page else ():
             groups_at[address].append(group)
+    live = _live_sightings(groups_at) if unseen else {}
     unseen_at: defaultdict[str, list[ItemSummary]] = defaultdict(list)
     for item in unseen:
         address = item.identity.address
-        if (here := groups_at.get(address) or groups_at.get(redirects.get(address, ""))) is None:
-            continue
-        if any(group.is_live and _is_duplicate(item.identity, group) for group in here):
+        here = address if address in groups_at else redirects.get(address, "")
+        if any(map(item.identity.has_no_other_code, live.get(_slot(here, item.identity), ()))):
             result.verdicts[item] = Absence.SUPERSEDED
         elif address in groups_at:
             unseen_at[address].append(item)
@@ -46,13 +46,17 @@ def regroup(
     return result
 
 
-def _is_duplicate(item: Identity, group: Group) -> bool:
-    return any(
-        (item.name, item.variant) == (seen.name, seen.variant)
-        and (item.name or item.sku == seen.sku)
-        and not (item.has_other_id(seen) or item.has_other_sku(seen))
-        for seen in (each.identity for each in group.sightings)
-    )
+def _live_sightings(groups_at: Mapping[str, list[Group]]) -> dict[tuple[str, ...], list[Identity]]:
+    found = defaultdict(list)
+    for address, groups in groups_at.items():
+        for sighting in (each for group in groups if group.is_live for each in group.sightings):
+            found[_slot(address, sighting.identity)].append(sighting.identity)
+    return found
+
+
+def _slot(address: str, identity: Identity) -> tuple[str, ...]:
+    """What duplicates have in common."""
+    return address, identity.name or identity.sku, identity.variant
 
 
 @dataclass
@@ -120,7 +124,7 @@ class _Page:
         is_whole = len(self.unseen) == 1 and not old.variant
         if is_whole != (len(newcomers) == 1 and not new.variant):
             return False
-        return old.is_read_like(new) and (old.has_other_id(new) or old.has_other_sku(new))
+        return old.is_read_like(new) and not old.has_no_other_code(new)
 
     def _has_waited(self) -> bool:
         return all(item.misses > (item.missed_run_id == self.run_id) for item in self.unseen)
