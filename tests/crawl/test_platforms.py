@@ -79,7 +79,7 @@ def live(world, seller):
 def test_shopify_changes_and_removals_leave_no_extra_requests(shop, watch, has_skus):
     store, seller = Shopify(shop, has_skus), watch()
     usual = asked(shop, seller)
-    assert len(usual) == 4
+    assert len(usual) == 5
     store.goods["cap"][0][3] = 12
     store.goods["tee"].pop()
     del store.goods["mug"]
@@ -113,7 +113,7 @@ def test_shopify_json_that_opens_later_changes_nothing(world, shop, watch, has_s
     assert (seller.run.status, len(live(world, seller))) == ("completed", 6)
     store.refused = ()
     assert seller.crawl() == []
-    assert len(asked(shop, seller)) == 4
+    assert len(asked(shop, seller)) == 5
     assert len(live(world, seller)) == 6
 
 
@@ -164,7 +164,7 @@ def test_woocommerce_changes_removals_and_a_closed_api(world, shop, watch):
     shop.pages["/"] = f'<body class="woocommerce">{pages}'
     seller = watch()
     usual = asked(shop, seller)
-    assert len(usual) == 4
+    assert len(usual) == 5
 
     shop.misbehave = lambda path: 401 if "wp-json" in path else None
     assert seller.crawl() + seller.crawl() == []

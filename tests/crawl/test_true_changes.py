@@ -83,7 +83,7 @@ def test_an_unreadable_page_makes_its_item_stale_never_removed(shop, seller, fau
 @pytest.mark.parametrize("is_linked", [True, False])
 def test_a_dead_page_removes_its_item_and_a_return_is_new(shop, seller, answer, is_linked):
     shop.pages[PAGE], shop.products["SKU-0001"].listed = answer, is_linked
-    if is_linked:
+    if is_linked or answer == redirect("/products"):
         assert seller.crawl() == []
         assert seller.item("SKU-0001").is_stale
     assert seller.crawl() == [("removed", "SKU-0001", "11.99", None)]

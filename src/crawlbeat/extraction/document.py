@@ -14,6 +14,7 @@ from crawlbeat.extraction.canonical_links import is_wider
 from crawlbeat.extraction.html_limits import refuse_costly_html
 
 MAX_JSON_DEPTH = 100
+_CANONICAL = 'link[rel~="canonical" i][href]'
 
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3}([-_][a-z0-9]{2,8}){0,3})\b", re.I | re.A)
 _LANGUAGE_META = 'meta[http-equiv="content-language" i], meta[property="og:locale"]'
@@ -52,10 +53,14 @@ class Document:
         found = _LANGUAGE.match(declared or "")
         return found[1].lower().replace("_", "-") if found else None
 
+    @property
+    def has_canonical_link(self) -> bool:
+        return self.tree.css_first(_CANONICAL) is not None
+
     @cached_property
     def canonical_url(self) -> str:
         """The address the page gives itself, unless that is another site's or a wider page's."""
-        link = self.tree.css_first('link[rel~="canonical" i][href]')
+        link = self.tree.css_first(_CANONICAL)
         href = link.attrs.sget("href").strip() if link else ""
         if not href or href == self.url:
             return self.url

@@ -6,8 +6,9 @@ A shop maps a path to a `Page`, a product, or a list of products. A path that it
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
-from crawlbeat.domain.catalogue.diff.census import Census, CrawlFacts
+from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
+from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
 from crawlbeat.domain.catalogue.diff.identity import summary_of
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
 from crawlbeat.domain.catalogue.diff.updates import Updates, stale_marks
@@ -114,7 +115,7 @@ class Watch:
                 snapshot.add_failure(task_id, request, "server", "it answered 500", task_id == 1)
             else:
                 snapshot.add(task_id, request, visit, task_id == 1)
-        facts = CrawlFacts(self.run_id, self.recipe, self.now, self.now + 1)
+        facts = CrawlFacts(self.run_id, self.recipe, self.recipe, self.now, self.now + 1)
         facts = replace(facts, is_accepted=self._is_accepted)
         known = [summary_of(item) for item in self.stored.values()]
         return Comparison(Census(snapshot, known, self.baseline, facts), self)

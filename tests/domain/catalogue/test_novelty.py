@@ -1,5 +1,7 @@
 """`new` is judged for each place."""
 
+import string
+
 import pytest
 
 from crawlbeat.domain.catalogue.diff import novelty
@@ -8,7 +10,7 @@ from tests.domain.catalogue.harness import BLANK, FAILS, Page, links, product
 
 def shop(**places):
     """Each place lists products that are named by one letter. The front page links the places."""
-    pages = {f"/p/{name}": product(name) for name in "abcdefghxyz"}
+    pages = {f"/p/{name}": product(name) for name in string.ascii_lowercase}
     for place, shown in places.items():
         pages[f"/{place}"] = links(*(f"/p/{n}" for n in shown)) if isinstance(shown, str) else shown
     return pages | {"/": links(*(f"/{place}" for place in places))}
@@ -107,7 +109,7 @@ def test_another_recipe_starts_afresh(watch):
     assert new(watch.crawl(shop(hats="abxy"))) == "y"
 
 
-@pytest.mark.parametrize(("found", "expected"), [("x", "x"), ("bcdefgh", "")])
+@pytest.mark.parametrize(("found", "expected"), [("x", "x"), ("bcdefghijkl", "")])
 def test_a_better_reader_that_finds_many_more_links_tells_of_none(watch, found, expected):
     watch.reader -= 1
     watch.crawl(shop(hats="a"))

@@ -47,10 +47,10 @@ def comparable(items):
     return [{k: Decimal(v) if "price" in k else v for k, v in i.fields.items()} for i in items]
 
 
-def test_shopify_is_read_from_its_json_alone(site):
+def test_shopify_is_read_from_its_json_and_one_page(site):
     serve_shopify(site, [shopify_entry(n) for n in range(260)])
     result = site.crawl()
-    assert (len(result.skus), len(result.asked), result.deepest) == (260, 4, 0)
+    assert (len(result.skus), len(result.asked), result.deepest) == (260, 5, 0)
 
 
 def test_a_short_page_is_not_the_end_but_a_repeated_one_is(site):
@@ -58,7 +58,7 @@ def test_a_short_page_is_not_the_end_but_a_repeated_one_is(site):
     serve_shopify(site, entries, size=2)
     assert len(site.crawl().skus) == 3
     site.otherwise = lambda path: {"products": entries}
-    assert len(site.crawl().asked) == 3
+    assert len(site.crawl().asked) == 4
 
 
 def test_shopify_variants_have_their_ids_and_a_group(site):
@@ -144,7 +144,8 @@ def serve_woo(site, entries, lists_variations=True):
         query = dict(parse_qsl(urlsplit(path).query))
         route = query.get("rest_route") or urlsplit(path).path
         if not route.endswith("/wc/store/v1/products"):
-            return next(each for each in entries if route.endswith(f"/products/{each['id']}"))
+            found = (each for each in entries if route.endswith(f"/products/{each['id']}"))
+            return next(found, 404)
         assert int(query["per_page"]) <= 100
         if query.get("type") == "variation":
             found = [each for each in entries if str(each["id"]) in query["include"].split(",")]
@@ -156,12 +157,12 @@ def serve_woo(site, entries, lists_variations=True):
 
 
 @pytest.mark.parametrize("api", ["/wp-json/", "/index.php?rest_route=/"])
-def test_woocommerce_is_read_from_its_json_alone(site, api):
+def test_woocommerce_is_read_from_its_json_and_one_page(site, api):
     serve_woo(site, [woo_entry(n, f"W{n}") for n in range(150)])
     site["/"] = WOO.replace("</head>", f'<link rel="https://api.w.org/" href="{api}"></head>')
     result = site.crawl()
-    assert (len(result.skus), len(result.asked)) == (150, 4)
-    assert all(path.startswith(api) for path in result.asked[1:])
+    assert (len(result.skus), len(result.asked)) == (150, 5)
+    assert [path for path in result.asked[1:] if not path.startswith(api)] == ["/product/0/"]
     assert comparable(result.products)[0] == {
         "sku": "W0",
         "name": "Salt & Pepper – Set",

@@ -98,7 +98,7 @@ def test_a_later_page_gives_the_whole_listing(site):
 def test_a_closed_seller_does_not_become_the_marketplace(site):
     site.update({"/sellers/acme": redirect("/"), "/": page(links("/p/1"))})
     result = site.crawl("/sellers/acme")
-    assert (result.asked, result.failures) == (["/sellers/acme"], {"/sellers/acme": "validation"})
+    assert (result.asked, result.products) == (["/sellers/acme"], [])
 
 
 def test_a_page_of_the_folder_that_redirects_out_of_it_lists_nothing(site):

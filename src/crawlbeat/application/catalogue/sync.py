@@ -13,8 +13,9 @@ from crawlbeat.application.crawl import frontier
 from crawlbeat.application.engine.work import Assignment, Done, hold_lease
 from crawlbeat.application.ports import Store, Transaction
 from crawlbeat.domain.catalogue.coverage import Coverage
-from crawlbeat.domain.catalogue.diff.census import Census, CrawlFacts
+from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
+from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
 from crawlbeat.domain.catalogue.diff.findings import BATCH
 from crawlbeat.domain.catalogue.diff.identity import ItemSummary, summary_of
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
@@ -22,6 +23,7 @@ from crawlbeat.domain.catalogue.diff.unread import why_nothing_was_found
 from crawlbeat.domain.catalogue.diff.updates import Update, Updates, stale_marks
 from crawlbeat.domain.catalogue.item import Catalogue, Item
 from crawlbeat.domain.crawling.pages import PageRequest
+from crawlbeat.domain.crawling.recipe_digest import discovery_digest
 from crawlbeat.domain.crawling.visit import Visit, visit_from
 from crawlbeat.domain.failures import Postponed
 from crawlbeat.domain.runs import OPEN, Status
@@ -103,12 +105,14 @@ class _Sync:
     def _compare(self) -> Comparison:
         self._take_snapshot()
         crawl = self.work.step.crawl
+        assert crawl
         facts = CrawlFacts(
             self.work.run.id,
             self.notes["recipe"],
+            discovery_digest(crawl),
             self.notes["began"],
             self.work.time(),
-            is_automatic=not (crawl and crawl.pages),
+            is_automatic=not crawl.pages,
             is_cut_short=bool(self.cut_short) or self.is_outdated,
             is_accepted=bool(self.notes.get("accepted")),
         )

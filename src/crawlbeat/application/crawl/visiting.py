@@ -31,7 +31,6 @@ from crawlbeat.domain.web import HostLimits, WebRequest, WebResponse
 from crawlbeat.domain.workflow import Crawl
 
 _IDLE_SECONDS = 120
-_NOT_READ = "it is no longer linked, and the recipe does not say how to read its page"
 
 # A plan's `read`, off the loop. The flag puts a page first, because more pages hang on it.
 Read = Callable[[PageRequest, WebResponse, bool], Awaitable[PageReading]]
@@ -140,12 +139,7 @@ class Visitor:
         was_retried = work.task.retry_count or not work.task.max_retries
         if is_empty and was_retried and (stub := self._as_stub(work, opened, request)):
             return stub
-        # A request of no kind only asks whether a listed product's page is still there.
-        reading = (
-            await opened.read(request, response, work.task.turn == _first_turn(work.state))
-            if request.page
-            else PageReading(unread_reason=None if response.redirected else _NOT_READ)
-        )
+        reading = await opened.read(request, response, work.task.turn == _first_turn(work.state))
         if response.redirected:
             visit.url, visit.outcome = response.url, judge_redirect(request, response, reading)
         done = self._done(work, opened, request, reading, visit)
@@ -196,6 +190,8 @@ class Visitor:
     ) -> Done:
         visit.products, visit.listing = reading.products, reading.listing
         visit.needs_browser, visit.unread_reason = reading.needs_browser, reading.unread_reason
+        visit.has_canonical_link = reading.has_canonical_link
+        visit.overrules_bulk = reading.overrules_bulk
         visit.language, visit.other_markets = reading.language, reading.other_markets
         visit.is_blank = not reading.products and not any(each.urls for each in reading.follow)
         follow = [] if request.recheck else reading.follow

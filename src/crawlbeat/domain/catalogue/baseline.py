@@ -18,7 +18,7 @@ class Place(NamedTuple):
 @dataclass(slots=True)
 class Baseline:
     reader: int  # the version that found the links
-    recipe: int | None = None
+    recipe: int | None = None  # the digest of how it finds products
     language: str | None = None
     places: dict[int, Place] = field(default_factory=dict)  # by page key, the latest seen first
     # Its pages were not kept. All that is known is that a crawl once read the whole shop.

@@ -12,6 +12,8 @@ BULK_SOURCES = ("shopify", "woocommerce")
 HINT = "$hint"
 # In an automatic crawl, the kind of page that is read for its own product and nothing else.
 PRODUCT_PAGE = "item"
+# The kind of page that is read only to check bulk JSON, and says nothing of any item.
+SAMPLE_PAGE = "$sample"
 
 
 @dataclass(slots=True)
@@ -108,6 +110,8 @@ class PageReading:
     unread_reason: str | None = None
     mentions: list[str] = field(default_factory=list)  # pages that it links and that are not asked
     language: str | None = None  # as the page declares it, in lower case: "en-gb"
+    has_canonical_link: bool = False
+    overrules_bulk: bool = False  # it shows a price on another tax basis than the shop's JSON
     # The shop's other languages and currencies, which are not crawled: a label such as "de" or
     # "CHF", and the URL prefix or "name=value" parameter that marks its pages ("" if none does).
     other_markets: dict[str, str] = field(default_factory=dict)

@@ -8,6 +8,7 @@ import orjson
 from crawlbeat.domain.keys import key_of
 from crawlbeat.domain.workflow import Crawl
 
+_IDENTIFYING = ("sku", "url", "variant", "name")
 _SELECTOR = "css attr json regex"
 # Digests are stored with items, and release 0.1.0 hashed these fields even at their defaults.
 # Any other field counts only where a recipe sets it, so adding one changes no digest.
@@ -25,6 +26,16 @@ _ALWAYS = {
 def recipe_digest(crawl: Crawl) -> int:
     """Of all that decides what is read. The caps only decide how much."""
     return key_of(orjson.dumps(_plain(replace(crawl, max_pages=0, max_depth=0))).decode())
+
+
+def discovery_digest(crawl: Crawl) -> int:
+    """Of what decides which products are found: no header, and no field that only describes one."""
+    pages = dict(crawl.pages)
+    for name, page in crawl.pages.items():
+        if page.items:
+            kept = {each: rule for each, rule in page.items.fields.items() if each in _IDENTIFYING}
+            pages[name] = replace(page, items=replace(page.items, fields=kept))
+    return recipe_digest(replace(crawl, headers={}, pages=pages))
 
 
 def _plain(value: Any) -> Any:

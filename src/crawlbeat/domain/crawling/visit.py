@@ -40,6 +40,8 @@ class Visit:
     unread_reason: str | None = None
     language: str | None = None
     other_markets: dict[str, str] = field(default_factory=dict)
+    has_canonical_link: bool = False
+    overrules_bulk: bool = False
     reader: int = READER_VERSION
 
 

@@ -80,6 +80,7 @@ class HtmlPage:
     def described(self, reading: PageReading) -> PageReading:
         """Adds what the page says of itself."""
         reading.language = self.document.language
+        reading.has_canonical_link = bool(self.own) and self.document.has_canonical_link
         if self._given_market is None:
             reading.other_markets = self._signs.others(self._as_linked, self.market)
         return reading

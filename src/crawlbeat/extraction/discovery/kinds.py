@@ -6,6 +6,8 @@ The detail of `page`, `section` and `item` is the crawl's `Market`.
 
 from enum import StrEnum
 
+from crawlbeat.domain.crawling.pages import PRODUCT_PAGE, SAMPLE_PAGE
+
 
 class Kind(StrEnum):
     # A whole site
@@ -17,14 +19,14 @@ class Kind(StrEnum):
     ENTRY = "entry"
     PLAIN_ENTRY = "plain-entry"
     SECTION = "section"  # a later page of the listing, or any page in its folder
-    ITEM = "item"  # something that it lists, and a dead end
+    ITEM = PRODUCT_PAGE  # something that it lists, and a dead end
 
     ROBOTS = "robots"
     SITEMAP = "sitemap"
     GUESSED_SITEMAP = "guessed-sitemap"
 
     SHOPIFY = "shopify"
-    SHOPIFY_PRODUCT = "shopify-product"
     WOO = "woo"
     WOO_VARIATIONS = "woo-variations"
     WOO_PRODUCT = "woo-product"
+    SAMPLE = SAMPLE_PAGE

@@ -20,7 +20,8 @@ from crawlbeat.extraction.discovery.links import (
 )
 from crawlbeat.extraction.discovery.market import Market
 from crawlbeat.extraction.document import Document, parse_html, parse_json
-from crawlbeat.extraction.platforms import bulk, shopify, woocommerce
+from crawlbeat.extraction.platforms import bulk, sample_page, shopify, woocommerce
+from crawlbeat.extraction.probes import read_probe
 from crawlbeat.extraction.reading import challenge
 
 _ROOTS = (Kind.ROOT, Kind.PLAIN_ROOT)
@@ -58,6 +59,11 @@ class AutoPlan:
         return WebRequest(request.url)
 
     def read(self, request: PageRequest, response: WebResponse) -> PageReading:
+        if not request.page:
+            return read_probe(response)
+        if request.page == Kind.SAMPLE:
+            document = parse_html(response.body, response.content_type, response.url)
+            return sample_page.read_sample(request, document)
         if request.page == Kind.ROBOTS:
             return sitemaps.read_robots(request, response)
         if request.page in _SITEMAPS:
@@ -73,7 +79,7 @@ class AutoPlan:
         match request.page:
             case Kind.ROBOTS:
                 return sitemaps.guess(request)
-            case Kind.GUESSED_SITEMAP:
+            case Kind.GUESSED_SITEMAP | Kind.SAMPLE:
                 return []
             case Kind.WOO_VARIATIONS:
                 return woocommerce.one_by_one(request, request.carry["parent_skus"])
@@ -95,9 +101,7 @@ def _read_html(request: PageRequest, response: WebResponse) -> PageReading:
     (kind, _, detail), url = request.page.partition(":"), response.url
     if kind in _ENTRIES and is_home(url):
         if not traps.is_site_folder(path_of(request.url)) or "?" in canonical(request.url):
-            raise TaskFailure(
-                ErrorClass.VALIDATION, f"it redirects to {url}; use that to crawl the whole site"
-            )
+            return PageReading()  # what lived here is gone; the whole site was not asked for
         kind = Kind.ROOT if kind == Kind.ENTRY else Kind.PLAIN_ROOT
     document = parse_html(response.body, response.content_type, url)
     market = Market.parse(detail) if kind in _LINKED else None
@@ -200,6 +204,8 @@ def _read_json(request: PageRequest, response: WebResponse) -> PageReading:
         raise TaskFailure(ErrorClass.VALIDATION, "the answer is not the shop's JSON") from None
     if fallback and not reading.products and not reading.follow:
         return PageReading(follow=fallback)
+    if fallback:
+        reading.follow += sample_page.sample_of(request, reading.products)
     return reading
 
 

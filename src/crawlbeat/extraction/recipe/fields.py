@@ -116,7 +116,7 @@ def _price(
         price = machine_price(value, currency)
     if price and rule.divide:
         price = machine_price(f"{Decimal(price) / rule.divide:f}")
-    return price, currency
+    return price if price and Decimal(price) else None, currency
 
 
 def _finds(rule: Field) -> bool:

@@ -16,10 +16,10 @@ _PROOF = frozenset(("sku", "price", "gtin", "availability"))
 
 
 def identity(product: Product) -> str:
-    """Tells the entries of one page or listing apart. Different products may share a SKU."""
+    """Tells the entries of one page or listing apart. Products may share a SKU or a link."""
     fields = product.fields
-    code = f"{fields['sku']} {fields.get('name', '')}" if "sku" in fields else ""
-    return f"{code} {canonical(fields['url'])} {fields.get('variant', '')}".strip()
+    parts = (fields.get("sku"), canonical(fields["url"]), fields.get("variant"), fields.get("name"))
+    return " ".join(filter(None, parts))
 
 
 @dataclass(frozen=True, slots=True)

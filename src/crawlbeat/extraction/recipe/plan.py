@@ -8,6 +8,7 @@ from crawlbeat.domain.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.templates import names_in, render, seller_values
 from crawlbeat.domain.web import WebRequest, WebResponse
 from crawlbeat.domain.workflow import Crawl
+from crawlbeat.extraction.probes import read_probe
 from crawlbeat.extraction.recipe.links import body_of, method_of
 from crawlbeat.extraction.recipe.page import PageReader
 from crawlbeat.extraction.recipe.paging import may_be_past_the_end
@@ -35,6 +36,8 @@ class RecipePlan:
         return self._sender.completed(bare, secrets, renders)
 
     def read(self, request: PageRequest, response: WebResponse) -> PageReading:
+        if not request.page:
+            return read_probe(response)
         if request.page not in self._readers:
             reason = f"the recipe has no page named {request.page!r}"
             raise TaskFailure(ErrorClass.VALIDATION, reason)

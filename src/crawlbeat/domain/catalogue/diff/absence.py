@@ -33,6 +33,8 @@ class Witnessed:
     may_be_listed: bool
     # It has no page of its own, and a crawl without a fault no longer came by its listing.
     is_cut_off: bool = False
+    # Its siblings were seen, in a source that may leave out those that are sold out.
+    shows_siblings: bool = False
     has_left_its_feed: bool = False  # the bulk JSON that it came from was read in full
 
 
@@ -56,6 +58,6 @@ def judge_absence(item: ItemSummary, found: Witnessed, run_id: int, now: float) 
         return fading if found.is_cut_off else Absence.UNREAD
     has_answered = page.outcome in (Outcome.READ, Outcome.UNREAD) and not page.landing.reason
     is_linked = page.round == Round.LINKED and not page.is_start
-    if not has_answered or is_linked:
+    if not has_answered or (is_linked and not found.shows_siblings):
         return Absence.UNREAD
     return twice if found.has_left_its_feed and not page.landing.is_product else fading

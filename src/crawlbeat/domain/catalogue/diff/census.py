@@ -1,11 +1,11 @@
 """Which items a crawl saw, which it did not, and what that means. It needs no item's values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from crawlbeat.domain.catalogue.baseline import Baseline
 from crawlbeat.domain.catalogue.diff.absence import Absence, Witnessed, judge_absence
+from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
 from crawlbeat.domain.catalogue.diff.grouping import Group, group_sightings
 from crawlbeat.domain.catalogue.diff.identity import BULK, LISTED, PAGE, Identity, ItemSummary
 from crawlbeat.domain.catalogue.diff.markets import Market
@@ -16,17 +16,6 @@ from crawlbeat.domain.catalogue.diff.regrouping import regroup
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Round
 from crawlbeat.domain.crawling.addresses import address_of, without_parameters
 from crawlbeat.domain.crawling.visit import Outcome
-
-
-@dataclass(frozen=True, slots=True)
-class CrawlFacts:
-    run_id: int
-    recipe: int
-    began: float
-    now: float
-    is_automatic: bool = True
-    is_cut_short: bool = False
-    is_accepted: bool = False  # a user has said that the suspect crawl is right
 
 
 class Census:
@@ -43,6 +32,7 @@ class Census:
             each
             for each in snapshot.sightings
             if not self.market.is_elsewhere(each.identity.address, each.page)
+            and not (snapshot.is_bulk_overruled and each.identity.witness == BULK)
         ]
         self._idle = idle = drop_idle_parameters(
             [s.identity for s in sightings], [i.identity for i in known]
@@ -57,12 +47,14 @@ class Census:
         groups = group_sightings(sightings, redirects)
         unseen = match_items(groups, known, redirects, self._has_left_its_page)
         unseen += self._only_listed_and_dead(groups)
-        self.regrouping = regroup(groups, unseen, redirects, facts.recipe, facts.run_id)
+        self.regrouping = regroup(
+            groups, unseen, redirects, self._has_left_its_page, facts.recipe, facts.run_id
+        )
         ignored = self.regrouping.ignored
         self.groups = [g for g in groups if g not in ignored and not self._is_a_bystander(g)]
         self.unseen = [item for item in unseen if item not in self.regrouping.inherited]
         self.strangers = [group for group in self.groups if group.known is None]
-        self.novelty = Novelty(baseline, snapshot, known, self.strangers, facts.recipe)
+        self.novelty = Novelty(baseline, snapshot, known, self.strangers, facts)
 
     def page_of(self, item: ItemSummary) -> PageSummary | None:
         return self.snapshot.pages.get(item.page or 0)
@@ -158,6 +150,11 @@ class Census:
         return {_how_read(sighting.identity) for sighting in self.snapshot.sightings}
 
     @cached_property
+    def _divided(self) -> set[str]:
+        """The addresses at which known variants were seen."""
+        return {g.identity.address for g in self.groups if g.is_live and g.identity.variant}
+
+    @cached_property
     def _full_listings(self) -> set[str]:
         """Those that would have shown every entry that they have."""
         return {
@@ -178,11 +175,17 @@ class Census:
         shows_others = _how_read(identity) in self._seen_at
         if identity.witness == BULK:
             shows_others &= is_full or (item.listing is None and not snapshot.failures)
-        has_left = is_full and identity.witness == BULK
+        elif identity.witness == LISTED:
+            shows_others &= is_full
+        has_left = is_full and not snapshot.is_bulk_overruled and identity.witness == BULK
         may_be_listed = (was_asked and not is_full) or self.novelty.may_hide_a_product
         may_be_listed |= identity.address in self._linked_addresses
         return Witnessed(
-            self.page_of(item), shows_others, may_be_listed, has_left_its_feed=has_left
+            self.page_of(item),
+            shows_others,
+            may_be_listed,
+            has_left_its_feed=has_left,
+            shows_siblings=bool(identity.variant) and identity.address in self._divided,
         )
 
     def _supersede_misreadings(self, verdicts: dict[ItemSummary, Absence]) -> None:

@@ -66,15 +66,7 @@ class Comparison:
             pages += self._pages_that_lack(item) if absence is Absence.REMOVED else ()
         asked = {page.key: page.task_id for page in pages}
         requests = [replace(each, confirm=True) for each in self.findings.requests(asked.values())]
-        from_pages = [
-            known
-            for move in self._moves
-            if move.finding.best.identity.witness == BULK
-            and (known := move.finding.group.known)
-            and known.identity.witness == PAGE
-            and self.census.page_of(known) is None
-        ]
-        requests += self._own_pages(from_pages[:MOST_READ_BOTH_WAYS])
+        requests += self._own_pages(self._to_read_both_ways())
         return [replace(each, recheck=True, only_if_changed=False) for each in requests]
 
     def refusal(self) -> str | None:
@@ -84,8 +76,9 @@ class Comparison:
         if loss := self._loss():
             return loss
         moves = [_prices(move) for move in self._moves if _is_new_price(move)]
-        if checks.have_changed_unit(moves, self._compared):
-            count = f"{len(moves)} of {self._compared} prices moved"
+        priced = sum(group.is_live and bool(group.identity.price) for group in self.census.groups)
+        if checks.have_changed_unit(moves, priced):
+            count = f"{len(moves)} of {priced} prices moved"
             return f"{count}, most of them tenfold or more"
         return None
 
@@ -96,6 +89,12 @@ class Comparison:
             return self._judged_absences
         if not self._is_healthy:
             return dict.fromkeys(self._judged_absences, Absence.UNREAD)
+        if not self.census.groups and all(map(_is_front, self.snapshot.start_pages)):
+            # A notice in place of the whole shop looks like a soft 404 on each of its pages.
+            return {
+                item: absence if absence in _GONE and self._is_vacated(item) else Absence.UNREAD
+                for item, absence in self._judged_absences.items()
+            }
         return {
             item: Absence.MISSED if absence is Absence.REMOVED and self._wavers(item) else absence
             for item, absence in self._judged_absences.items()
@@ -166,6 +165,10 @@ class Comparison:
             }
         )
 
+    def _is_vacated(self, item: ItemSummary) -> bool:
+        page = self.census.page_of(item)
+        return page is None or page.is_vacated
+
     def _was_fading(self, item: ItemSummary) -> bool:
         page = self.census.page_of(item)
         is_dead = page is not None and page.is_vacated
@@ -206,6 +209,19 @@ class Comparison:
                     request.page = ""  # it cannot be read as before, but a 404 still tells
                 requests.append(replace(request, recheck=True))
         return requests
+
+    def _to_read_both_ways(self) -> list[ItemSummary]:
+        """Items that differ now that bulk JSON has taken over from their pages."""
+        moved = {move.finding for move in self._moves}
+        differing = [
+            known
+            for finding in self.findings.all
+            if (known := finding.group.known)
+            and (known.identity.witness, finding.best.identity.witness) == (PAGE, BULK)
+            and (finding in moved or _differ(known.identity.price, finding.best.identity.price))
+            and self.census.page_of(known) is None
+        ]
+        return differing[:MOST_READ_BOTH_WAYS]
 
     def _pages_that_lack(self, item: ItemSummary) -> list[PageSummary]:
         if page := self.census.page_of(item):
@@ -252,6 +268,10 @@ class Comparison:
         )
 
 
+def _differ(price: str, other: str) -> bool:
+    return bool(price and other) and Decimal(price) != Decimal(other)
+
+
 def _is_new_price(move: Move) -> bool:
     return move.field == "price" and isinstance(move.verdict, Changed)
 
@@ -259,6 +279,10 @@ def _is_new_price(move: Move) -> bool:
 def _prices(move: Move) -> tuple[Decimal, Decimal]:
     assert isinstance(move.verdict, Changed)
     return Decimal(move.verdict.old), Decimal(move.new)
+
+
+def _is_front(page: PageSummary) -> bool:
+    return page.key == page_key(_front(page.url))
 
 
 def _front(url: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crawlbeat.domain.catalogue.diff.identity import LISTED, PAGE, Identity, ItemSummary
 from crawlbeat.domain.catalogue.diff.names import are_alike
-from crawlbeat.domain.catalogue.diff.snapshot import Sighting
+from crawlbeat.domain.catalogue.diff.snapshot import Round, Sighting
 
 
 @dataclass(slots=True, eq=False)
@@ -16,6 +16,7 @@ class Group:
     sightings: list[Sighting]
     is_canonical: bool = True  # the URL that it gives itself is believed
     known: ItemSummary | None = None
+    is_variant_of_known: bool = False  # several of its siblings are items already
     is_quiet: bool = False  # it is a known product, read another way, and so no news
 
     @property
@@ -57,6 +58,7 @@ def group_sightings(sightings: Iterable[Sighting], redirects: Mapping[str, str])
     groups = _join(groups, lambda i: i.sku and (i.sku, i.name, i.variant), _cost_the_same)
     groups = _join(groups, lambda i: i.gtin and (i.gtin, i.name, i.variant), _cost_the_same)
     groups = _join(groups, lambda i: i.sku, lambda them: _bear_out(them) and _cost_the_same(them))
+    groups = _join(groups, _slug_and_name, _is_one_page_in_two_folders)
     groups = _without_summaries(groups, redirects)
     for group in groups:
         if len(group.sightings) > 1:
@@ -124,18 +126,42 @@ def _agree(groups: list[Group]) -> bool:
 def _agree_on_one_page(groups: list[Group]) -> bool:
     """Listings shorten a name in different ways, which matters only if it is all there is."""
     if all(group.identity.has_page for group in groups):
-        return _are_unanimous(groups, _codes)
+        names = [group.identity.name for group in groups if group.identity.witness == LISTED]
+        # Rows of a price list may all link to one contact form.
+        return _are_unanimous(groups, _codes) and all(are_alike(each, names[0]) for each in names)
     return _agree(groups)
 
 
 def _cost_the_same(groups: list[Group]) -> bool:
-    """On weak evidence, two pages with different prices are two products."""
+    """On weak evidence, two pages are two products if their prices differ, or their own names.
+
+    A page's own name is the end of its address, if its canonical link confirms that.
+    """
 
     def claims(sighting: Sighting) -> Iterator[Claim]:
         if sighting.identity.has_page:
             yield (sighting.dialect, sighting.currency), sighting.identity.price
+        if sighting.is_own_canonical:
+            yield ("slug", sighting.dialect), _slug(sighting.identity.address)
 
     return _agree(groups) and _are_unanimous(groups, claims)
+
+
+def _slug(address: str) -> str:
+    return address.rpartition("/")[2]
+
+
+def _slug_and_name(identity: Identity) -> Hashable:
+    is_wanted = identity.witness == PAGE and identity.name and "?" not in identity.address
+    return is_wanted and (_slug(identity.address), identity.name, identity.variant)
+
+
+def _is_one_page_in_two_folders(groups: list[Group]) -> bool:
+    """They show one picture, or the product has moved and only one of them is still linked."""
+    firsts = [group.sightings[0] for group in groups]
+    pictures = {each.picture for each in firsts}
+    has_moved = sum(each.round == Round.LINKED for each in firsts) == 1
+    return len(pictures) == 1 and (has_moved or None not in pictures) and _cost_the_same(groups)
 
 
 def _bear_out(groups: list[Group]) -> bool:

@@ -86,6 +86,7 @@ class ItemSummary:
     misses: int
     missed_run_id: int | None
     missed_since: float | None
+    waiting_run_id: int | None  # the run that first found its page divided otherwise
     is_stale: bool
     is_removed: bool
     is_superseded: bool
@@ -116,6 +117,7 @@ def summary_of(item: Item) -> ItemSummary:
         item.misses,
         item.missed_run_id,
         item.missed_since.timestamp() if item.missed_since else None,
+        item.evidence.held.get("variant"),
         item.is_stale,
         item.removed_at is not None,
         item.is_superseded,

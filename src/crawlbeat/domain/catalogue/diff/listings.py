@@ -46,13 +46,24 @@ class ListingTally:
         return has_all and not self.is_cut_short
 
     def is_shuffled(self) -> bool:
-        """An entry that stands on two pages has pushed another off them, unless it is on all."""
+        """An entry that stands on two pages has pushed another off them, unless it is pinned."""
         pages = self.originals.values()
         if self.total is not None or len(pages) < 2:
             return False
         counts = Counter(entry for entries in pages for entry in set(entries))
-        return any(count == 2 or 1 < count < len(pages) for count in counts.values())
+        first, *others = pages
+        # With two pages, only its place tells a pinned entry from one that was pushed along.
+        pinned = {entry for entry, count in counts.items() if count == len(pages)}
+        if len(others) == 1:
+            second = others[0]
+            pairs = [*zip(first, second, strict=False), (first[-1], second[-1])]
+            pinned = {one for one, other in pairs if one == other and len(second) > 1}
+        return any(count > 1 and entry not in pinned for entry, count in counts.items())
 
 
 def _key(entry: str) -> int:
-    return page_key(entry) if entry.startswith(("http://", "https://")) else key_of(entry)
+    return (
+        page_key(entry)
+        if entry.startswith(("http://", "https://")) and " " not in entry
+        else key_of(entry)
+    )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from crawlbeat.domain.catalogue.diff.identity import Identity
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, Round, Sighting
 from crawlbeat.domain.crawling.addresses import address_of
 
@@ -16,7 +17,7 @@ class Market:
         self.currency = _main_currency(snapshot, linked)
         self._folders: set[str] = set()
         if is_automatic:
-            self._find_folders_in_other_currencies(linked)
+            self._find_folders(linked)
         marks = [mark for mark in self.others.values() if mark]
         self._prefixes = tuple(f"{address_of(mark)}/" for mark in marks if "//" in mark)
         self._parameters = {mark for mark in marks if "//" not in mark}
@@ -35,17 +36,34 @@ class Market:
         here, there = self._snapshot.language, found and found.landing.language
         return bool(self.others and here and there and here[:2] != there[:2])
 
-    def _find_folders_in_other_currencies(self, linked: list[Sighting]) -> None:
-        """Nothing but their prices marks some markets."""
-        foreign = [each for each in linked if each.currency not in ("", self.currency)]
-        if not foreign:
+    def _find_folders(self, linked: list[Sighting]) -> None:
+        """Nothing but the currency or the language of their pages marks some markets."""
+        marks = [(each, self._foreign_mark(each)) for each in linked]
+        if not any(mark for _, mark in marks):
             return
-        home = {_folder(each.identity.address) for each in linked if each.currency == self.currency}
-        for each in foreign:
+        own = [each.identity for each, mark in marks if not mark]
+        home = {_folder(each.address) for each in own}
+        keys = {key for each in own for key in _twin_keys(each)}
+        for each, mark in marks:
             folder = _folder(each.identity.address)
-            if 2 <= len(folder) <= _LONGEST_FOLDER and folder not in home:
+            if not mark or not folder or folder in home:
+                continue
+            # A category's pages can be misread too, but they repeat no other product.
+            is_locale = mark == each.currency and 2 <= len(folder) <= _LONGEST_FOLDER
+            if is_locale or not keys.isdisjoint(_twin_keys(each.identity)):
                 self._folders.add(folder)
-                self.others.setdefault(each.currency, "")
+                self.others.setdefault(mark, "")
+
+    def _foreign_mark(self, sighting: Sighting) -> str:
+        if sighting.currency not in ("", self.currency):
+            return sighting.currency
+        here, there = self._snapshot.language, self._snapshot.pages[sighting.page].language
+        return there if here and there and here[:2] != there[:2] else ""
+
+
+def _twin_keys(identity: Identity) -> set[str]:
+    """What a product keeps from one market to the next."""
+    return {identity.sku, identity.shop_id, identity.address.rpartition("/")[2]} - {""}
 
 
 def _main_currency(snapshot: CrawlSnapshot, linked: list[Sighting]) -> str:

@@ -1,14 +1,15 @@
 """Which of a crawl's items are announced as new."""
 
 from functools import cached_property
+from urllib.parse import unquote
 
 from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.grouping import Group
-from crawlbeat.domain.catalogue.diff.identity import Identity
+from crawlbeat.domain.catalogue.diff.identity import BULK, Identity
 
-# Another version of the reader may find links that the last one did not. If there are more
+# Another reader or other headers may find links that the last crawl did not. If there are more
 # strangers than this count and this share of the catalogue, that is what happened.
-_PLAUSIBLE = (5, 0.2)
+_PLAUSIBLE = (10, 0.5)
 _PLAUSIBLE_WITHOUT_PLACES = (2, 0.05)
 
 
@@ -44,12 +45,25 @@ class News:
         found = {group for group in strangers if self._novelty.is_new(group)}
         if baseline.is_summary:  # the old reader may have seen their pages, and found no price
             found = {group for group in found if group.identity.price}
-        if self._is_reread:
-            count, share = _PLAUSIBLE_WITHOUT_PLACES if baseline.is_summary else _PLAUSIBLE
-            products = {g.identity.address if g.identity.has_page else g for g in found}
-            if len(products) > max(count, share * len(self._census.known)):
-                return set()
-        return found
+        if baseline.reader == 1:  # it asked for these in UTF-8, whatever the page's charset
+            found = {g for g in found if not self._was_misspelled(g)}
+        return found if self._are_plausible(found, baseline.is_summary) else set()
+
+    def _are_plausible(self, found: set[Group], is_summary: bool) -> bool:
+        census = self._census
+        is_edited = all(item.recipe != census.facts.recipe for item in census.known)
+        # Every version reads a feed or a recipe's listing alike.
+        found_by_reader = {
+            group.identity.address if group.identity.has_page else group
+            for group in found
+            if is_edited or (census.facts.is_automatic and group.identity.witness != BULK)
+        }
+        count, share = _PLAUSIBLE_WITHOUT_PLACES if is_summary else _PLAUSIBLE
+        is_few = len(found_by_reader) <= max(count, share * len(census.known))
+        return is_few or not (self._is_reread or (is_edited and census.known))
+
+    def _was_misspelled(self, group: Group) -> bool:
+        return "\ufffd" in unquote(group.identity.address.partition("?")[2])
 
     def _is_known_product(self, group: Group) -> bool:
         """Whether an item stood for it too, until this crawl told the two apart."""
@@ -57,7 +71,8 @@ class News:
         twins = self._twins.get((identity.sku, identity.name, identity.variant), ())
         if group.is_quiet or any(not identity.has_other_id(twin) for twin in twins):
             return True
-        return self._is_reread and bool({identity.sku, identity.declared} & self._older_keys)
+        keys = {identity.sku, "" if group.is_variant_of_known else identity.declared}
+        return self._is_reread and bool(keys & self._older_keys)
 
     @cached_property
     def _twins(self) -> dict[tuple[str, str, str], list[Identity]]:

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 
 from crawlbeat.domain.catalogue.baseline import Baseline, Place
+from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
 from crawlbeat.domain.catalogue.diff.grouping import Group
 from crawlbeat.domain.catalogue.diff.identity import PAGE, ItemSummary
 from crawlbeat.domain.catalogue.diff.listings import ListingTally
@@ -33,10 +34,10 @@ class Novelty:
         snapshot: CrawlSnapshot,
         known: Sequence[ItemSummary],
         strangers: Collection[Group],
-        recipe: int,
+        facts: CrawlFacts,
     ) -> None:
         """`strangers` are the groups that no item stands for."""
-        self._snapshot, self._recipe = snapshot, recipe
+        self._snapshot, self._facts = snapshot, facts
         self.baseline = baseline if baseline and self._still_holds(baseline, known) else None
         self._places = self.baseline.places if self.baseline else {}
         self._known, self._strangers = known, strangers
@@ -86,6 +87,8 @@ class Novelty:
         for key, page in self._snapshot.pages.items():
             if page.round != Round.LINKED or key in self._item_pages or page.landing.shows_items:
                 continue
+            if page.target and not self._places.get(key, _UNSEEN).read_at:
+                continue  # its target is judged for itself
             place = self._places.get(key)
             if (place is None or place.is_new or place.read_at) and not self._is_read_in_full(key):
                 return True
@@ -98,7 +101,13 @@ class Novelty:
             page = self._snapshot.pages.get(key)
             if page is None or page.outcome in (Outcome.FAILED, Outcome.DISALLOWED):
                 return False
-            if page.has_content or listing.has_ended:
+            if page.target:  # a shop that is in trouble redirects to pages that it has already
+                is_own = page.outcome == Outcome.MOVED or page.target.round != Round.LINKED
+                if is_own and page.target.key in listing.pages:
+                    return True
+            elif page.has_content:
+                return True
+            if listing.has_ended:
                 return True
             return self._places.get(key, _UNSEEN).dead > 0
 
@@ -116,7 +125,7 @@ class Novelty:
             if self._is_read_in_full(key) and page.landing.listing not in unsettled:
                 places[key] = Place(began, is_new, seam=seams.get(key))
             elif key not in self._own_pages:
-                is_empty = page.outcome in (Outcome.GONE, Outcome.UNREAD) or page.is_blank
+                is_empty = page.outcome != Outcome.READ or page.is_blank
                 has_answered = page.outcome not in (Outcome.FAILED, Outcome.DISALLOWED)
                 is_dead = page.outcome == Outcome.GONE or (is_empty and key in self._next_pages)
                 dead = old.dead + 1 if is_dead and has_answered else old.dead
@@ -132,11 +141,11 @@ class Novelty:
                 # Next time its link may carry another token, which is then known to be idle.
                 for key in _without_each_parameter(page.url):
                     if key not in snapshot.pages and not self._places.get(key, _UNSEEN).read_at:
-                        places.setdefault(key, place)
+                        places.setdefault(key, self._places.get(key, place))
         others = (each for each in self._places.items() if each[0] not in snapshot.pages)
         for key, place in islice(others, max(KEPT_PLACES, 2 * len(places))):
             places.setdefault(key, place)
-        return Baseline(READER_VERSION, self._recipe, snapshot.language, places)
+        return Baseline(READER_VERSION, self._facts.discovery, snapshot.language, places)
 
     def _still_holds(self, baseline: Baseline, known: Sequence[ItemSummary]) -> bool:
         """Another recipe, or another language, has other links."""
@@ -144,8 +153,8 @@ class Novelty:
         if before and now and before[:2] != now[:2]:
             return False
         if baseline.recipe is None:
-            return any(item.recipe == self._recipe for item in known)
-        return baseline.recipe == self._recipe
+            return any(item.recipe == self._facts.recipe for item in known)
+        return baseline.recipe == self._facts.discovery
 
     @cached_property
     def _item_pages(self) -> set[int | None]:
@@ -177,6 +186,8 @@ class Novelty:
         page = self._snapshot.pages.get(key)
         if page is None or page.landing.outcome != Outcome.READ or not page.has_content:
             return False
+        if page.target and (page.outcome != Outcome.MOVED or page.target.is_start):
+            return False  # what stands at this address was not shown
         if page.round != Round.LINKED and not page.links and not page.listing:
             return False  # the links of a recheck are not looked at
         listing = page.landing.listing

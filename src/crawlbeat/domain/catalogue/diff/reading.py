@@ -46,6 +46,7 @@ def ranked(group: Group, currency: str) -> list[Sighting]:
             s.identity.witness == LISTED,
             s.currency not in ("", currency),
             not s.identity.price,
+            s.round == Round.RECHECK,
             s.page != usual,
             s.identity.address != s.identity.declared,
             len(s.identity.address),

@@ -1,7 +1,7 @@
 """Items and sightings that are left over because a product is now divided or read otherwise."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -21,6 +21,7 @@ def regroup(
     groups: Sequence[Group],
     unseen: Sequence[ItemSummary],
     redirects: Mapping[str, str],
+    has_left_its_page: Callable[[ItemSummary], bool],
     recipe: int,
     run_id: int,
 ) -> Regrouping:
@@ -32,6 +33,12 @@ def regroup(
         for address in group.addresses() if group.identity.has_page else ():
             groups_at[address].append(group)
     live = _live_sightings(groups_at) if unseen else {}
+    # A product can gain variants, which are named after it, and a new address at once.
+    newly_divided = {
+        shown[0].identity.name.rpartition(" - ")[0] or None: address
+        for address, shown in (groups_at.items() if unseen else ())
+        if shown[0].identity.variant and not any(group.known for group in shown)
+    }
     unseen_at: defaultdict[str, list[ItemSummary]] = defaultdict(list)
     for item in unseen:
         address = item.identity.address
@@ -40,9 +47,11 @@ def regroup(
             result.verdicts[item] = Absence.SUPERSEDED
         elif address in groups_at:
             unseen_at[address].append(item)
-    for address, here in groups_at.items():
-        if len(here) > 1 or address in unseen_at:
-            _Page(result, here, unseen_at.get(address, []), recipe, run_id).settle()
+        elif item.identity.name in newly_divided and has_left_its_page(item):
+            unseen_at[newly_divided[item.identity.name]].append(item)
+    for address, shown in groups_at.items():
+        if len(shown) > 1 or address in unseen_at:
+            _Page(result, shown, unseen_at.get(address, []), recipe, run_id).settle()
     return result
 
 
@@ -86,7 +95,12 @@ class _Page:
             first.source in item.former_sources and item.identity.reader == first.reader
             for item in before
         )
+        # So would an older reader that told its variants apart in the same source.
+        is_familiar |= len(stayers) > 1 and all(
+            (item.recipe, item.identity.source) == (self.recipe, first.source) for item in before
+        )
         for group in newcomers:
+            group.is_variant_of_known = len(stayers) > 1
             group.is_quiet |= is_reread and not is_familiar
         if stayers or self._are_other_products(newcomers):
             # A parent that stood for its variants, or an old reader's idea of them.
@@ -127,7 +141,7 @@ class _Page:
         return old.is_read_like(new) and not old.has_no_other_code(new)
 
     def _has_waited(self) -> bool:
-        return all(item.misses > (item.missed_run_id == self.run_id) for item in self.unseen)
+        return all(item.waiting_run_id not in (None, self.run_id) for item in self.unseen)
 
     def _wait(self, newcomers: list[Group], verdict: Absence) -> None:
         self.result.ignored.update(newcomers)

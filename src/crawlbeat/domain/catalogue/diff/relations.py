@@ -9,7 +9,10 @@ Pair = tuple[Decimal, Decimal]  # one item's price in the old way, and in the ne
 
 ONE = Decimal(1)
 _MOST_RATIOS = 4
-_LOWEST_TAX, _HIGHEST_TAX = Decimal("1.045"), Decimal("1.28")
+_HIGHEST_TAX = Decimal("1.28")
+# The standard rates of VAT and GST, in per cent.
+_PER_CENT = (5, 6, 7, 7.7, 8, 8.1, 9, 10, 12, 13, 14, 15, 16, 17, 18, *range(19, 26), 25.5, 27)
+_TAX_RATIOS = tuple(1 + Decimal(str(rate)) / 100 for rate in _PER_CENT)
 _SLACK = Decimal("0.001")
 
 
@@ -18,6 +21,7 @@ class Relation:
     """The ratios that explain most pairs, the commonest first. There is one for each tax rate."""
 
     ratios: tuple[Decimal, ...]
+    example: Pair  # of the commonest
     share: float  # of the pairs that they explain
 
     def explains(self, old: Decimal, new: Decimal) -> bool:
@@ -39,11 +43,15 @@ def find_relation(pairs: Sequence[Pair], least: int = 2) -> Relation | None:
         ratios.append(ratio)
         left = rest
     share = 1 - len(left) / total if total else 0.0
-    return Relation(tuple(ratios), share) if share > 0.5 else None
+    if share <= 0.5:
+        return None
+    return Relation(tuple(ratios), max(p for p in pairs if _fits(*p, ratios[0])), share)
 
 
-def is_tax_like(ratio: Decimal) -> bool:
-    return bool(ratio) and _LOWEST_TAX <= max(ratio, 1 / ratio) <= _HIGHEST_TAX
+def is_tax(old: Decimal, new: Decimal) -> bool:
+    """Whether one price is the other with a usual rate of tax."""
+    net, gross = sorted((old, new))
+    return bool(net) and any(_fits(net, gross, ratio, slack=0) for ratio in _TAX_RATIOS)
 
 
 def is_another_unit(old: Decimal, new: Decimal) -> bool:
@@ -65,11 +73,11 @@ def _commonest(pairs: Sequence[Pair]) -> Decimal:
     return new / old
 
 
-def _fits(old: Decimal, new: Decimal, ratio: Decimal) -> bool:
+def _fits(old: Decimal, new: Decimal, ratio: Decimal, slack: Decimal | int = _SLACK) -> bool:
     if ratio == ONE:
         return old == new
     rounding = (_unit(new) + _unit(old) * ratio) / 2
-    return abs(new - old * ratio) <= rounding + new * _SLACK
+    return abs(new - old * ratio) <= rounding + new * slack
 
 
 def _unit(price: Decimal) -> Decimal:
@@ -79,4 +87,4 @@ def _unit(price: Decimal) -> Decimal:
 
 def _is_other_tax_rate(ratio: Decimal, first: Decimal) -> bool:
     is_reduced = 1 / _HIGHEST_TAX <= ratio <= _HIGHEST_TAX and (ratio > ONE) == (first > ONE)
-    return is_tax_like(first) and (ratio == ONE or is_reduced)
+    return first != ONE and (ratio == ONE or is_reduced)

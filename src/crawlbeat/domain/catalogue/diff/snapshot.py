@@ -9,7 +9,7 @@ from sys import intern
 from crawlbeat.domain.catalogue.diff.identity import BULK, LISTED, PAGE, Identity, identity_of
 from crawlbeat.domain.catalogue.diff.listings import ListingTally
 from crawlbeat.domain.crawling.addresses import address_of, page_key
-from crawlbeat.domain.crawling.pages import PageRequest, Product
+from crawlbeat.domain.crawling.pages import SAMPLE_PAGE, PageRequest, Product
 from crawlbeat.domain.crawling.visit import READER_VERSION, Outcome, Visit
 from crawlbeat.domain.failures import ErrorClass
 from crawlbeat.domain.keys import digest_of, key_of
@@ -74,6 +74,8 @@ class Sighting:
     dialect: str
     currency: str
     is_sold_out: bool
+    is_own_canonical: bool  # its page has a canonical link to itself
+    picture: int | None
     digest: int
     at: float
 
@@ -88,11 +90,14 @@ class CrawlSnapshot:
         self.language: str | None = None  # of the start page
         self.reader = READER_VERSION  # the oldest that read a page; a run can span an upgrade
         self.needs_browser = False
+        self.is_bulk_overruled = False
         self.is_shut_out = False  # by a block, or because the host cannot be reached
 
     def add_failure(
         self, task_id: int, request: PageRequest, kind: str | None, reason: str, is_start: bool
     ) -> None:
+        if request.page == SAMPLE_PAGE:
+            return
         self.is_shut_out |= kind in (ErrorClass.BLOCKED, ErrorClass.NETWORK)
         self.failures[reason] += 1
         key = page_key(request.url, request.body)
@@ -101,6 +106,9 @@ class CrawlSnapshot:
         self._keep(page)
 
     def add(self, task_id: int, request: PageRequest, visit: Visit, is_start: bool) -> None:
+        if request.page == SAMPLE_PAGE:
+            self.is_bulk_overruled |= visit.overrules_bulk
+            return
         round_ = _round(request)
         key = page_key(request.url, request.body)
         page = PageSummary(key, request.url, task_id, visit.outcome, round_, visit.at, is_start)
@@ -196,6 +204,8 @@ def _sighting(
         intern(f"{witness} {kind} {(visit.language or '')[:2]}"),
         intern(fields.get("currency", "")),
         fields.get("availability") == "out_of_stock",
+        witness == PAGE and visit.has_canonical_link and identity.declared == identity.address,
+        hash(fields["image"]) if "image" in fields else None,
         digest_of((product, page if witness == PAGE else 0)),
         visit.at,
     )

@@ -59,6 +59,9 @@ def why_nothing_was_found(snapshot: CrawlSnapshot) -> str:
         return "the shop needs a browser; set `render: true` on the crawl"
     if outcomes == {Outcome.GONE}:
         return "the URL answers 404 or 410"
+    for page in snapshot.start_pages:
+        if page.target and not page.has_content:
+            return f"it redirects to {page.target.url}; use that to crawl what is there"
     if snapshot.sightings:
         return "it leads only to another product, or to another language or currency"
     if reasons := Counter(filter(None, (page.landing.reason for page in linked))):
@@ -79,25 +82,45 @@ def _suspected(snapshot: CrawlSnapshot) -> Iterator[PageSummary]:
     products = [page for page in snapshot.pages.values() if page.is_product] if wanted else []
     hits, misses = Counter(_shape(page.url) for page in products), Counter(shapes.values())
     product_keys = {page.key for page in products}
+    in_lists = _among_products(snapshot) if empty else set()
     for page in empty:
         shape = shapes[page.key]
         if page.landing.reason and page.outcome != Outcome.FAILED:
             yield page
-        elif shape and not page.target and hits[shape] >= _TYPICAL * (hits[shape] + misses[shape]):
+        elif page.target:
+            continue
+        elif page.key in in_lists or (
+            shape and hits[shape] >= _TYPICAL * (hits[shape] + misses[shape])
+        ):
             # Categories may share a folder with their products.
             lists_products = not product_keys.isdisjoint(page.links)
-            if not page.is_start and (not lists_products or _PRODUCT_FOLDER.search(shape)):
+            if not page.is_start and (not lists_products or _PRODUCT_FOLDER.search(shape or "")):
                 yield page
 
 
+def _among_products(snapshot: CrawlSnapshot) -> set[int]:
+    """The links that stand between the products of a list."""
+    found: set[int] = set()
+    for page in snapshot.pages.values():
+        links = () if page.is_product else page.links
+        linked = map(snapshot.pages.get, links)
+        places = [place for place, each in enumerate(linked) if each and each.landing.is_product]
+        if len(places) > 1 and len(places) * 2 > places[-1] - places[0]:
+            found.update(links[places[0] : places[-1]])
+    return found
+
+
 def _shape(url: str) -> str | None:
-    """None for an address at the top of a site, where pages of all kinds live."""
+    """None for words at the top of a site, where pages of all kinds live."""
     address = address_of(url)
     path = address.partition("?")[0]
     if parameters := parameters_of(address):
         return path + str([(k, v if not v[:1].isdecimal() else "") for k, v in parameters.items()])
     folders = [part for part in path.split("/")[1:-1] if not _LOCALE.fullmatch(part)]
-    return _NUMBER.sub("", f"/{'/'.join(folders)}/") if folders else None
+    if folders:
+        return _NUMBER.sub("", f"/{'/'.join(folders)}/")
+    name = path.partition("/")[2]
+    return _NUMBER.sub("0", name) if _NUMBER.search(name) else None
 
 
 def _reason(page: PageSummary) -> str:

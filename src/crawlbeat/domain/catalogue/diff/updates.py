@@ -17,7 +17,7 @@ from crawlbeat.domain.catalogue.item import Change, Item
 
 Owners = tuple[int, int, int]  # the ids of the catalogue, the seller and the user
 
-_COUNTED = (Absence.MISSED, Absence.FADING, Absence.WAITING)
+_COUNTED = (Absence.MISSED, Absence.FADING)
 
 
 @dataclass(slots=True)
@@ -131,6 +131,8 @@ class Updates:
         if absence in _COUNTED and item.missed_run_id != self._run_id:
             item.misses, item.missed_run_id = item.misses + 1, self._run_id
             item.missed_since = item.missed_since or at
+        elif absence is Absence.WAITING:
+            item.evidence.held.setdefault("variant", self._run_id)
         elif absence is Absence.SOLD_OUT:
             before = item.fields.get("availability")
             item.fields["availability"] = "out_of_stock"

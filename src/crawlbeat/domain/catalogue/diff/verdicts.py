@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from crawlbeat.domain.catalogue.diff.reading import Reading, testimony
 from crawlbeat.domain.catalogue.diff.relations import (
-    ONE,
     Pair,
     Relation,
     find_relation,
     is_another_unit,
-    is_tax_like,
+    is_tax,
     scaled,
 )
 from crawlbeat.domain.catalogue.item import LISTING
@@ -21,8 +20,7 @@ from crawlbeat.domain.catalogue.item import LISTING
 TEXT = "text"
 # Below this many items, what most of them do says nothing about the shop.
 FEW = 3
-# Prices in another currency are often set one by one, so nearly all must follow one rate.
-_CONVERTED = 0.8
+_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +49,7 @@ class Switch(NamedTuple):
     old_currency: str
     new_currency: str
     is_reread: bool  # by another version or recipe
+    is_other_recipe: bool
     is_retaxed: bool
 
     @property
@@ -70,23 +69,12 @@ def switch_of(old: Reading, new: Reading, name: str) -> Switch | None:
     currencies = [each.fields.get("currency", "") for each in (old, new)]
     if name != "price" or not all(currencies) or currencies[0] == currencies[1]:
         currencies = ["", ""]
-    is_retaxed = name == "price" and not is_reread and _is_retaxed(old, new)
+    is_retaxed = name == "price" and not is_reread and old.evidence.tax != new.evidence.tax
     sources = old.sources.get(name, ""), new.sources[name]
     if sources[0] == sources[1] and not (is_reread or is_retaxed or currencies[0]):
         return None
-    return Switch(*sources, currencies[0], currencies[1], is_reread, is_retaxed)
-
-
-def _is_retaxed(old: Reading, new: Reading) -> bool:
-    if old.evidence.tax == new.evidence.tax:
-        return False
-    before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
-    is_up = new.evidence.tax == "gross" or old.evidence.tax == "net"
-    return (
-        bool(before)
-        and before != after
-        and (after > before) == is_up
-        and (is_tax_like(after / before))
+    return Switch(
+        *sources, currencies[0], currencies[1], is_reread, old.recipe != new.recipe, is_retaxed
     )
 
 
@@ -97,12 +85,16 @@ class Judge:
         self._compared = compared  # how many known items the crawl saw
         self._pairs: defaultdict[Switch, list[Pair]] = defaultdict(list)
         self._read_both_ways: defaultdict[Switch, list[Pair]] = defaultdict(list)
+        # The switches at which some page showed its price and did not call it net.
+        self._shown: set[Switch] = set()
         self._stock: defaultdict[Switch, Counter[tuple[str, str]]] = defaultdict(Counter)
 
     def observe(self, old: Reading, new: Reading) -> None:
         if _have(old, new, "price") and (switch := switch_of(old, new, "price")):
             price = Decimal(new.fields["price"])
             self._pairs[switch].append((Decimal(old.fields["price"]), price))
+            if TEXT in testimony(new, "price") and new.evidence.tax != "net":
+                self._shown.add(switch)
             now = testimony(new, "price").get(switch.old_source)
             if now and switch.old_source != switch.new_source and not switch.new_currency:
                 self._read_both_ways[switch].append((Decimal(now), price))
@@ -121,9 +113,11 @@ class Judge:
         if before == after:
             return None
         as_it_was = Changed(old.fields["price"])
-        if switch is None or (switch.is_retaxed and not self._is_tax_switch(old, new, switch)):
+        if switch is None:
             return as_it_was
-        if not (switch.is_reread or switch.is_retaxed) and _is_shown_both_times(old, new):
+        if switch.is_retaxed and self._is_tax_switch(old, new, switch):
+            return self._related(old, new, switch) or _retaxed(old, new, switch)
+        if not switch.is_reread and _is_shown_both_times(old, new):
             return as_it_was
         if verdict := _by_a_common_witness(old, new, switch):
             return verdict
@@ -131,11 +125,11 @@ class Judge:
             return as_it_was
         if not switch.is_reread and is_another_unit(before, after):
             return as_it_was  # one of the two is wrong, and this one is checked
-        if switch.is_retaxed or (switch.is_reread and was_misread(old, new)):
-            return self._related(old, new, switch) or Corrected(switch.reason)
+        if switch.is_reread and was_misread(old, new):
+            return Corrected(switch.reason)
         if verdict := self._related(old, new, switch):
             return verdict
-        if switch.is_reread and self._is_shop_wide(switch):
+        if switch.is_reread and self._is_disordered(switch):
             return Corrected(switch.reason)
         return as_it_was if switch.old_source == switch.new_source else Unsure()
 
@@ -155,30 +149,34 @@ class Judge:
                 if source in then and source in now:
                     return Corrected(switch.reason) if then[source] == now[source] else as_it_was
         flips = self._stock[switch]
-        alike = flips[old.fields[name], new.fields[name]]
-        were_so = sum(count for (state, _), count in flips.items() if state == old.fields[name])
-        if alike >= FEW and alike * 2 > were_so:
-            return Corrected(switch.reason)
-        if is_one_page or switch.old_source == switch.new_source:
+        is_plain = "preorder" not in (old.fields[name], new.fields[name])
+        is_same_source = switch.old_source == switch.new_source
+        if not is_same_source or switch.new_source == TEXT or old.recipe != new.recipe:
+            alike = flips[old.fields[name], new.fields[name]]
+            were_so = sum(count for (state, _), count in flips.items() if state == old.fields[name])
+            # A few sold-out items may well all return at once.
+            is_most = alike * 2 > flips.total() or not is_plain
+            if alike >= FEW and alike >= _NEARLY_ALL * were_so and is_most:
+                return Corrected(switch.reason)
+        if is_one_page or is_same_source:
             return as_it_was
         # Sources that agree on the other items can still differ on what a back order is.
         agreeing = sum(count for (then_, now_), count in flips.items() if then_ == now_)
-        is_plain = "preorder" not in (old.fields[name], new.fields[name])
         is_disputed = old.evidence.disputed.get(name) == new.fields[name]
         return as_it_was if is_plain and agreeing >= FEW and not is_disputed else Unsure()
 
     @cached_property
     def _relations(self) -> dict[Switch, Relation | None]:
         return {
-            switch: find_relation(self._read_both_ways[switch], least=1) or _inferred(switch, pairs)
-            for switch, pairs in self._pairs.items()
+            switch: find_relation(self._read_both_ways[switch], least=1) or self._inferred(switch)
+            for switch in self._pairs
         }
 
     def _related(self, old: Reading, new: Reading, switch: Switch) -> Verdict:
         before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
         if (relation := self._relations.get(switch)) is None:
             return None
-        if relation.explains(before, after) or (switch.is_reread and was_misread(old, new)):
+        if relation.explains(before, after):
             return Corrected(switch.reason)
         if Decimal(old.evidence.disputed.get("price", "NaN")) == after:
             return Unsure()
@@ -189,7 +187,8 @@ class Judge:
         if usual := old.evidence.usual_price.get(switch.new_currency):
             return Corrected(switch.reason) if Decimal(usual) == after else Changed(usual)
         relation = self._relations.get(switch)
-        if relation and relation.share >= _CONVERTED:
+        # Prices in another currency are often set one by one.
+        if relation and relation.share >= _NEARLY_ALL:
             return self._related(old, new, switch)
         return Corrected(switch.reason)
 
@@ -198,17 +197,34 @@ class Judge:
         is_labelled = bool(old.evidence.tax and new.evidence.tax)
         return is_labelled or len(self._pairs[switch]) * 2 > self._compared
 
-    def _is_shop_wide(self, switch: Switch) -> bool:
-        moved = sum(old != new for old, new in self._pairs[switch])
-        return moved >= FEW and moved * 2 > self._compared
+    def _is_disordered(self, switch: Switch) -> bool:
+        """Whether most prices differ, each in a way of its own, as no repricing makes them."""
+        pairs = self._pairs[switch]
+        moved = sum(old != new for old, new in pairs)
+        return moved >= FEW and moved * 2 > self._compared and find_relation(pairs) is None
+
+    def _inferred(self, switch: Switch) -> Relation | None:
+        """From old and new prices alone, so the ratio may also be a shop-wide change."""
+        relation = find_relation(self._pairs[switch])
+        if relation is None or switch.new_currency or switch.is_other_recipe:
+            return relation
+        old, new = relation.example
+        if old == new or (switch.is_reread and is_another_unit(old, new)):
+            return relation
+        if switch.old_source == switch.new_source and not switch.is_retaxed:
+            return None
+        is_sale = new < old and switch in self._shown
+        return relation if is_tax(old, new) and not is_sale else None
 
 
-def _inferred(switch: Switch, pairs: list[Pair]) -> Relation | None:
-    """From old and new prices. Two sources differ by tax; another ratio is a shop-wide change."""
-    relation = find_relation(pairs)
-    if relation is None or switch.is_reread or switch.new_currency:
-        return relation
-    return relation if relation.ratios[0] == ONE or is_tax_like(relation.ratios[0]) else None
+def _retaxed(old: Reading, new: Reading, switch: Switch) -> Verdict:
+    """For an item whose shop gives no relation between the two bases."""
+    before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
+    is_up = new.evidence.tax == "gross" or old.evidence.tax == "net"
+    if is_tax(before, after) and (after > before) == is_up:
+        return Corrected(switch.reason)
+    verdict = _by_a_common_witness(old, new, switch)
+    return verdict if isinstance(verdict, Changed) else Changed(old.fields["price"])
 
 
 def was_misread(old: Reading, new: Reading) -> bool:

@@ -1,0 +1,30 @@
+"""Checks a shop's bulk JSON against one of its pages, since the page is the truth."""
+
+from decimal import Decimal
+
+from crawlbeat.domain.catalogue.diff.relations import is_tax
+from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product
+from crawlbeat.extraction.discovery.kinds import Kind
+from crawlbeat.extraction.discovery.links import on_site, origin_of
+from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.reading import read_products
+
+
+def sample_of(request: PageRequest, products: list[Product]) -> list[Follow]:
+    """For the JSON's first page: the page of a product without variants."""
+    for product in products:
+        url = on_site(product.own_url or None, origin_of(request.url))
+        if url and "price" in product.fields and "variant" not in product.fields:
+            carry = {"price": product.fields["price"], "pages": request.carry["instead"]}
+            return [Follow(Kind.SAMPLE, [url], deeper=False, carry=carry, is_lookup=True)]
+    return []
+
+
+def read_sample(request: PageRequest, document: Document) -> PageReading:
+    """If the JSON is on another tax basis than the page shows, the shop is read by its pages."""
+    shown = [each.witnesses.get("text", {}).get("price") for each in read_products(document)]
+    if len(shown) == 1 and shown[0] and is_tax(Decimal(shown[0]), Decimal(request.carry["price"])):
+        kind, url = request.carry["pages"]
+        pages = Follow(kind, [url], deeper=False, is_lookup=True)
+        return PageReading(follow=[pages], overrules_bulk=True)
+    return PageReading()

@@ -1,0 +1,16 @@
+"""A request of no kind only asks whether a page is still there."""
+
+from crawlbeat.domain.crawling.pages import PageReading
+from crawlbeat.domain.web import WebResponse
+from crawlbeat.extraction.document import parse_html
+from crawlbeat.extraction.reading.subject import Subject
+
+_NOT_READ = "it is no longer linked, and the recipe does not say how to read its page"
+
+
+def read_probe(response: WebResponse) -> PageReading:
+    """Without a reason, the page is taken to say that its product is gone."""
+    if response.redirected:
+        return PageReading()
+    document = parse_html(response.body, response.content_type, response.url)
+    return PageReading(unread_reason=None if Subject(document).is_missing else _NOT_READ)
