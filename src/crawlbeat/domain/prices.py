@@ -15,6 +15,10 @@ from crawlbeat.domain.currencies import (
 )
 
 MAX_PRICE_TEXT = 300
+PRICE_WORDS = (
+    "price|preis|prix|precio|prezzo|preço|preco|prijs|pris|cena|pret|fiyat|цена|ціна|"
+    "가격|판매가|価格|价格"
+)
 
 _PLAIN = re.compile(r"0*([0-9]{1,15}(?:\.[0-9]+)?)")
 _EXPONENT = re.compile(r"[0-9.]+[eE][+-]?[0-9]+")

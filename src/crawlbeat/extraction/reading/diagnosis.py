@@ -62,7 +62,7 @@ def _fault(subject: Subject, shown: ShownProduct | None) -> str | None:
         return _SHELL
     if shown is None:
         return f"{sign}, but no heading names the product"
-    if shown.lists_others and not shown.availability:
+    if shown.is_listing or (shown.lists_others and not shown.availability):
         return None  # themes put a product's tags on categories too
     return f"{sign}, but no {'offer' if shown.pricing else 'price'} could be read by its heading"
 

@@ -10,7 +10,7 @@ from crawlbeat.extraction.reading.identity import group, identified
 from crawlbeat.extraction.reading.merging import merged
 from crawlbeat.extraction.reading.side_pages import is_side_page
 from crawlbeat.extraction.reading.subject import Subject
-from crawlbeat.extraction.reading.unmarked import completed, shows_stock
+from crawlbeat.extraction.reading.unmarked import completed, shows_a_listing, shows_stock
 from crawlbeat.extraction.reading.values import clean_text
 from crawlbeat.extraction.reading.variants import distinct_variants
 from crawlbeat.extraction.reading.verification import verify
@@ -69,7 +69,9 @@ def _marked_up(markup: list[list[Described]], subject: Subject) -> list[Product]
     products: list[Product] = []
     for described in markup:
         own = subject.own(described)
-        if own and (products or not _describes_a_category(own, subject)):
+        if own and (
+            products or not (_describes_a_category(own, subject) or _is_an_entry(own, subject))
+        ):
             offers = [variant for product in own for variant in product.variants]
             products = merged(products, distinct_variants(offers), own[0].source)
     tagged = opengraph_fields(subject.tags)
@@ -98,6 +100,12 @@ def _describes_a_category(own: list[Described], subject: Subject) -> bool:
         and not subject.claims_product
         and (is_site_root(subject.document.url) or not shows_stock(subject))
     )
+
+
+def _is_an_entry(own: list[Described], subject: Subject) -> bool:
+    """A category may be named like the only product in it."""
+    is_elsewhere = all(subject.is_here(one.common.get("url")) is False for one in own)
+    return is_elsewhere and shows_a_listing(subject)
 
 
 def _listed(described: list[Described], subject: Subject) -> list[Product]:

@@ -158,6 +158,8 @@ class Subject:
             return 3 + resemblance
         if here or (product.is_main and here is None):
             return 2 + resemblance
+        if self._links_its_page(product):
+            return 0.0
         if here is False:
             return resemblance - 0.25 if resemblance == 1 else 0.0
         if alone and not self.is_missing and product.element and not product.element.css_first("a"):
@@ -167,6 +169,15 @@ class Subject:
                 1.0 if resemblance >= 0.2 or "name" not in product.common or not self.name else 0.0
             )
         return resemblance if resemblance > 0.6 else 0.0
+
+    def _links_its_page(self, product: Described) -> bool:
+        """Whether its name is a link to another page, as in a teaser."""
+        links = product.element.css("a[href]")[:10] if product.element is not None else []
+        return any(
+            short_text(link) == product.common.get("name")
+            and self.is_here(link.attrs.sget("href")) is False
+            for link in links
+        )
 
     @cached_property
     def _round_heading(self) -> set[int]:

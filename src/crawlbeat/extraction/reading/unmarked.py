@@ -19,6 +19,12 @@ def completed(
     """The page's products with their gaps filled. Given none, those that the page proves."""
     if not products and (is_site_root(subject.document.url) or subject.is_missing):
         return []
+    if (
+        not (products or woocommerce_page.product_id(subject.document))
+        and shown
+        and shown.is_listing
+    ):
+        return []
     known = products[0].fields if products else {}
     shown = shown if len(products) <= 1 else None
     price = known.get("price") or (shown.pricing.get("price") if shown else None)
@@ -43,7 +49,12 @@ def completed(
 
 def shows_stock(subject: Subject) -> bool:
     """Whether an order button or a stock notice stands by the page's heading."""
-    return bool(subject.heading and ShownProduct(subject, subject.heading, None).availability)
+    shown = ShownProduct(subject, subject.heading, None) if subject.heading else None
+    return bool(shown and shown.availability and not shown.is_listing)
+
+
+def shows_a_listing(subject: Subject) -> bool:
+    return bool(subject.heading and ShownProduct(subject, subject.heading, None).is_listing)
 
 
 def _proves_product(shown: ShownProduct, subject: Subject, is_in_state: bool) -> bool:

@@ -20,6 +20,11 @@ from crawlbeat.extraction.visible.elements import (
     short_text,
     strikes,
 )
+from crawlbeat.extraction.visible.listing_controls import (
+    arranges_by_price,
+    is_about_prices,
+    is_filter,
+)
 from crawlbeat.extraction.visible.teasers import BUTTON_CLASS, Teasers, is_about_others
 
 _SKIPPED_TAGS = UNSEEN_TAGS | {"nav", "footer", "select", "dialog", "head"}
@@ -37,6 +42,7 @@ class Look(NamedTuple):
     element: LexborNode
     hints: tuple[str, ...] = ()  # of the nearest few, innermost first
     struck: bool = False
+    in_filter: bool = False
 
     def hinted(self, pattern: re.Pattern[str], levels: int = 3) -> bool:
         return any(pattern.search(words) for words in self.hints[:levels])
@@ -71,13 +77,14 @@ class Line:
 class Surroundings:
     """The lines and controls that may be about the page's product, nearest first.
 
-    Menus, hidden parts and whatever is about other products are left out.
+    Menus, filters, hidden parts and whatever is about other products are left out.
     """
 
     def __init__(self, subject: Subject, heading: LexborNode) -> None:
         self.lines: list[Line] = []
         self.controls: list[tuple[int, LexborNode]] = []  # buttons, each with its ring
         self.choices: set[int] = set()  # the rings that have options to choose from
+        self.listing_ring: int | None = None  # of the nearest control that arranges by price
         self._subject = subject
         self._budget = Budget(60_000)
         self.in_card = Teasers(subject, heading).hold
@@ -97,8 +104,11 @@ class Surroundings:
         while pending and self._budget.spend():
             node, look = pending.pop()
             if node is not None and node.is_text_node:
-                if text := tidy((node.text_content or "")[:5000]):
-                    line.add(text[: MAX_PRICE_TEXT + 1], look)
+                text = tidy((node.text_content or "")[:5000])[: MAX_PRICE_TEXT + 1]
+                if text and not look.in_filter:
+                    line.add(text, look)
+                elif text and self.listing_ring is None and is_about_prices(text):
+                    self.listing_ring = ring
                 continue
             if line.text and (node is None or node.tag not in INLINE_TAGS):
                 self.lines.append(line)
@@ -108,10 +118,15 @@ class Surroundings:
             tag = node.tag
             if tag == "select" or (tag == "input" and node.attrs.sget("type") == "radio"):
                 self.choices.add(ring)
-            if tag in _SKIPPED_TAGS:
+            if tag in _SKIPPED_TAGS and tag != "select":
                 continue
             words = hints(node)
             if ring and (is_hidden(node) or is_about_others(words)):
+                continue
+            if ring and tag in ("a", "input", "select") and arranges_by_price(node, words):
+                self.listing_ring = self.listing_ring or ring
+                continue
+            if tag == "select":
                 continue
             if tag in ("button", "input") or (tag == "a" and BUTTON_CLASS.search(words)):
                 self.controls.append((ring, node))
@@ -119,7 +134,9 @@ class Surroundings:
                 continue  # menus and teasers, which are most of a page
             if tag not in INLINE_TAGS:
                 pending.append((None, look))  # ends the line
-            look = Look(node, (words, *look.hints[:3]), look.struck or strikes(node, words))
+            struck = look.struck or strikes(node, words)
+            in_filter = look.in_filter or (ring > 0 and is_filter(words))
+            look = Look(node, (words, *look.hints[:3]), struck, in_filter)
             pending += self._inside(list(node.iter(include_text=True)), look, True)
         if line.text:
             self.lines.append(line)

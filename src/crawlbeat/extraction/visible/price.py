@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
-from crawlbeat.domain.prices import FORMER, Amount, amounts
+from crawlbeat.domain.prices import FORMER, PRICE_WORDS, Amount, amounts
 from crawlbeat.extraction.visible.page_context import Line, Look, Surroundings
 from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax, tax_of, without_tax_label
 
@@ -16,12 +16,8 @@ _SENTENCE = 4  # words beside an amount that make it part of a sentence
 _DIGIT = re.compile(r"\d")
 _WORDS = re.compile(r"[^\W\d]{2,}")
 _ENDS_IN_A_WORD = re.compile(r"[^\W\d]{4}\W*$")
-_PRICE_WORDS = (
-    "price|preis|prix|precio|prezzo|preço|preco|prijs|pris|cena|pret|fiyat|цена|ціна|"
-    "가격|판매가|価格|价格"
-)
-_PRICE_HINT = re.compile(rf"{_PRICE_WORDS}|pricing| amount | money ")
-_PRICE_LABEL = re.compile(rf"(?:{_PRICE_WORDS}|now|sale|only|^from|^ab)\W*$", re.I)
+_PRICE_HINT = re.compile(rf"{PRICE_WORDS}|pricing| amount | money ")
+_PRICE_LABEL = re.compile(rf"(?:{PRICE_WORDS}|now|sale|only|^from|^ab)\W*$", re.I)
 _CURRENT_HINT = re.compile(
     r" (?:sales?|special|final|now|current|new|deal|our|actual|discounted)(?:price)? | pricenew "
 )

@@ -191,9 +191,19 @@ class ShownProduct:
         return len(rivals) == 1 and not _FROM.search(paid.line.text)
 
     @property
+    def is_listing(self) -> bool:
+        """Whether a control to sort or filter by price is as near as its price or order button."""
+        ring = self._around.listing_ring
+        if ring is None:
+            return False
+        own = [button.ring for button in self._buttons[:1]]
+        own += [self._paid.line.ring] if self._paid else []
+        return ring <= max(own, default=ring)
+
+    @property
     def lists_others(self) -> bool:
         """Whether teasers with prices stand where the page's own price would."""
-        if len(self._buttons) > _MAX_BUTTONS:
+        if len(self._buttons) > _MAX_BUTTONS or self.is_listing:
             return True
         return any(in_card for _, in_card in all_amounts(self._around, _NEAR + 1))
 

@@ -17,6 +17,8 @@ _ABOUT_OTHERS = re.compile(
 )
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|pdf)\b", re.I)
 _CARD_CLASS = re.compile(r" (?:item|card|tile|teaser|thumb\w*) |^ product $")
+_TITLE_CLASS = re.compile(r" (?:product|item|field) (?:title|name) ")
+_PANEL_CLASS = re.compile(r" (?:tab (?:pane|panel|content)|accordion) ")
 BUTTON_CLASS = re.compile(r" (?:btn|button|cart|basket|buy) ")
 
 
@@ -51,6 +53,8 @@ class Teasers:
             document = self._subject.document
             target = document.absolute(element.attrs.sget("href"))
             return target is not None and not same_site(host_of(target), host_of(document.url))
+        if _PANEL_CLASS.search(hints(element)):
+            return False  # tabs are built alike too, and link a brand or a category
         if element.css_first("h2,h3,h4,h5") and _has_twin(element, "button,input[type=submit]"):
             return True
         links = element.css("a[href]")
@@ -63,7 +67,7 @@ class Teasers:
             return True
         if (
             named
-            and _CARD_CLASS.search(hints(element))
+            and (_CARD_CLASS.search(hints(element)) or _is_a_row(element, named[0]))
             and short_text(element).startswith(short_text(named[0]))
         ):
             return True
@@ -87,6 +91,13 @@ def _is_title(link: LexborNode) -> bool:
     parent = link.parent
     in_heading = parent is not None and parent.tag in ("h2", "h3", "h4", "h5")
     return in_heading or link.css_first("h2,h3,h4,h5") is not None
+
+
+def _is_a_row(element: LexborNode, link: LexborNode) -> bool:
+    """Whether it is a listing's entry without a picture, given that it starts with the link."""
+    if element.tag == "tr":
+        return element.css_first("button,input[type=submit],input[type=image]") is not None
+    return any(_TITLE_CLASS.search(hints(node)) for node in (link, link.parent) if node)
 
 
 def _has_twin(element: LexborNode, part: str) -> bool:
