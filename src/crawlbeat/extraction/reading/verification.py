@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.reading.merging import overrule, witness
-from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK
+from crawlbeat.extraction.reading.stock import IN_STOCK, PREORDER
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.visible.glance import glance
 from crawlbeat.extraction.visible.product import ShownProduct
@@ -53,8 +53,10 @@ def _verify_stock(product: Product, shown: ShownProduct) -> None:
     stated = product.fields.get("availability")
     if shown.availability:
         witness(product, {"availability": shown.availability}, "text")
-    if {stated, shown.certain_availability} == {IN_STOCK, OUT_OF_STOCK}:
-        overrule(product, {"availability": shown.certain_availability or ""}, "text")
+    certain = shown.certain_availability
+    # Themes say "In stock" of whatever can be ordered, so that does not deny a back order.
+    if stated and certain and (stated, certain) != (PREORDER, IN_STOCK):
+        overrule(product, {"availability": certain}, "text")
 
 
 def _verify_prices(products: list[Product], shown: ShownProduct) -> None:

@@ -22,7 +22,7 @@ _STRUCK = re.compile(
     r"(?:original|retail|previous|before|market) price|price (?:original|retail|previous|before)) "
 )
 _HIDDEN_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
-_HIDDEN_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden"})
+_HIDDEN_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "is--hidden", "unvisible"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
 _WHOLE = re.compile(r"\d(?<![.,]\d\d)\s*$")
 _CENTS_HINT = re.compile("cent|decimal|fraction|price")

@@ -7,7 +7,12 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.domain.prices import amounts, tidy
-from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK, stock_phrase
+from crawlbeat.extraction.reading.stock import (
+    IN_STOCK,
+    OUT_OF_STOCK,
+    offers_to_notify,
+    stock_phrase,
+)
 from crawlbeat.extraction.visible.elements import (
     UNSEEN_TAGS,
     hints,
@@ -31,6 +36,7 @@ class Glance(NamedTuple):
 def glance(heading: LexborNode, price: str, currency: str | None, stock: str | None) -> Glance:
     """It agrees if this is the only price up to the order button, and nothing denies the stock."""
     texts: list[str] = []
+    has_button = False
     for node in _shown_after(heading):
         if node.is_text_node:
             text = (node.text_content or "").strip()
@@ -40,6 +46,7 @@ def glance(heading: LexborNode, price: str, currency: str | None, stock: str | N
             if (stock == OUT_OF_STOCK) == is_enabled(node):
                 return Glance(False)
             texts.append(short_text(node)[:_MAX_LABEL])
+            has_button = True
             break
     text = tidy(" ".join(texts))
     shown = {amount.read(currency) for amount in amounts(text) if amount.sign}
@@ -49,6 +56,7 @@ def glance(heading: LexborNode, price: str, currency: str | None, stock: str | N
             value and (Decimal(value), its) == (Decimal(price), currency) for value, its in shown
         )
         and stock_phrase(text.lower()) in (None, stock or IN_STOCK)
+        and (has_button or stock == OUT_OF_STOCK or not offers_to_notify(text.lower()))
     )
     return Glance(agrees, tax_label(text) if agrees else None)
 

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from crawlbeat.domain.currencies import SHARED_SIGNS, local_currency
 from crawlbeat.domain.urls import host_of
+from crawlbeat.extraction.reading.stock import OUT_OF_STOCK
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.visible.elements import hints
@@ -215,6 +216,8 @@ class ShownProduct:
         priced = self._paid is not None and self._paid.marked
         if (self._paid and self._buttons) or (priced and self._notice):
             return True
+        if self.is_clear and self.availability == OUT_OF_STOCK:
+            return True  # the notice stands in for the order button
         if self._paid and priced and self._paid.line.ring <= 1 and self._in_product_box:
             return True
         if (form := order_form(self._subject)) and form.holds_heading:

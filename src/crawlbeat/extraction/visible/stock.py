@@ -5,12 +5,19 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK, stock_phrase
+from crawlbeat.extraction.reading.stock import (
+    IN_STOCK,
+    OUT_OF_STOCK,
+    PREORDER,
+    offers_to_notify,
+    stock_phrase,
+)
 from crawlbeat.extraction.visible.elements import hints, short_text
 from crawlbeat.extraction.visible.page_context import Surroundings
 
 _BUY = re.compile(
     r"add(?: \w+)? to (?:\w+ )?(?:cart|basket|bag|trolley)|^buy(?: it)?(?: now)?$|^order now|"
+    r"^to (?:cart|basket)$|"
     r"^pre-?order(?: now)?$|in (?:den )?(?:warenkorb|einkaufswagen)|^(?:jetzt )?kaufen|au panier|"
     r"^acheter|a(?:l| la) (?:carrito|carro|cesta)|^comprar|al carrello|^acquista|ao carrinho|"
     r"in (?:de )?winkel|i (?:varukorg|kundvagn|kurv|handlekurv)|^k[öøj]+p$|do koszyka|do košíku|"
@@ -20,13 +27,20 @@ _BUY = re.compile(
 )
 _BUY_HINT = re.compile(r" (?:add ?to ?(?:cart|basket|bag)|button cart|product form submit) ")
 _STOCK_HINT = re.compile(r"^(?!.* badge ).*(?:stock|availab|inventory)")
+_ALERT_HINT = re.compile(r"^(?!.* badge ).* (?:alert|notice|error|danger|delivery information) ")
+_OF_THIS_PRODUCT = re.compile(
+    r"\W*(?:sorry\W+)?(?:this (?:product|item|article)|diese[rs] (?:artikel|produkt)|"
+    r"ce produit|cet article|este (?:produc?to|artículo)|questo (?:prodotto|articolo)|"
+    r"dit (?:product|artikel))\b"
+)
 _STOCK_LABEL = re.compile(
     r"(?:availability|stock|status|verfügbarkeit|disponibilit[éà]|наличие) ?:"
 )
 # Said of a size, a delivery option or a branch, not of the product.
 _OF_SOMETHING_ELSE = re.compile(
-    r"pick.?up|collect|deliver|shipping|stores?\b|colou?rs?\b|sizes?\b|image|financ|notify|"
-    r"available (?:in|at|on|with)\b|e-?mail|\bwhen\b|\bif\b|\?"
+    r"pick.?up|collect|deliver|(?<!ready for )shipping|stores?\b|colou?rs?\b|sizes?\b|"
+    r"image|financ|notify|"
+    r"available (?:in|at|on(?! back-? ?order)|with)\b|e-?mail|\bwhen\b|\bif\b|\?"
 )
 _MAX_TRIES = 30
 _NEAR = 3  # rings
@@ -72,18 +86,33 @@ def stock_notice(around: Surroundings, reach: int, buttons: list[BuyButton]) -> 
         text = line.text.lower()[:120].partition(". ")[0]
         look = line.looks[-1][1]
         is_marked = look.hinted(_STOCK_HINT) or bool(_STOCK_LABEL.match(text))
-        if not line.ring or not (is_marked or len(text) <= 40) or _OF_SOMETHING_ELSE.search(text):
+        is_told = look.hinted(_ALERT_HINT, 2) or bool(_OF_THIS_PRODUCT.match(text))
+        if not line.ring or not (is_marked or is_told or len(text) <= 40):
             continue
-        if state := stock_phrase(text):
+        if not _OF_SOMETHING_ELSE.search(text) and (state := stock_phrase(text)):
             tries += 1
+            # Pages keep messages for their scripts to show, so the order button must bear it out.
+            is_marked |= is_told and (state == PREORDER if buttons else state == OUT_OF_STOCK)
             if not around.in_card(look.element):
                 (marked if is_marked else plain).append((line.ring, state))
     notices = marked or plain
+    if not (notices or buttons) and _only_notifies(around):
+        return Notice(OUT_OF_STOCK, True)
     states = {state for ring, state in notices if ring == notices[0][0]}
     if not marked and buttons and buttons[0].enabled:
         # Themes keep a "Sold out" badge in every page and let a style sheet show it.
         states.discard(OUT_OF_STOCK)
     return Notice(states.pop(), bool(marked)) if len(states) == 1 else None
+
+
+def _only_notifies(around: Surroundings) -> bool:
+    """Whether "Notify me" is the nearest thing to press, with no size to choose first."""
+    near = [control for ring, control in around.controls[:_MAX_TRIES] if ring < _NEAR]
+    return (
+        all(ring >= _NEAR for ring in around.choices)
+        and not any(control.attrs.sget("type") == "number" for control in near)
+        and any(offers_to_notify(_label(one)) and not around.in_card(one) for one in near)
+    )
 
 
 def button_state(buttons: list[BuyButton]) -> str | None:
@@ -100,6 +129,8 @@ def certain_state(
     if notice is None:
         return None
     if any(one.enabled and stock_phrase(one.label) != OUT_OF_STOCK for one in buttons):
+        if notice == (PREORDER, True):
+            return PREORDER
         return (
             IN_STOCK if notice == (IN_STOCK, True) and button_state(buttons) == IN_STOCK else None
         )
