@@ -147,6 +147,9 @@ def _adopt_code(product: Product) -> None:
 def _finished(product: Product, document: Document, url: str) -> Product:
     fields, sources = product.fields, product.sources
     fields.pop("code", None)
+    bulk = fields.pop("bulk_price", None)
+    if bulk and bulk != fields.get("price") and bulk not in product.amounts:
+        product.amounts.append(bulk)
     if "list_price" in fields and (
         "price" not in fields or Decimal(fields["list_price"]) <= Decimal(fields["price"])
     ):

@@ -38,13 +38,14 @@ def distinct_variants(offers: list[Fields]) -> list[Fields]:
 
 
 def _best(offers: list[Fields]) -> Fields:
-    """The cheapest offer that can be bought, in the currency that the page gives first."""
+    """The cheapest offer of one unit that can be bought, in the currency that the page gives first."""
     currency = next((offer["currency"] for offer in offers if "currency" in offer), None)
     best, *others = sorted(
         offers,
         key=lambda offer: (
             "price" not in offer,
             offer.get("currency") != currency,
+            "bulk_price" in offer,
             _STOCK_ORDER[offer.get("availability")],
             Decimal(offer.get("price", 0)),
             -len(offer),
@@ -54,4 +55,5 @@ def _best(offers: list[Fields]) -> Fields:
     merged: Fields = {}
     for offer in reversed(others):
         merged |= {name: value for name, value in offer.items() if name not in _OF_AN_OFFER}
-    return merged | best
+    bulk = [one["bulk_price"] for one in offers if "bulk_price" in one]
+    return merged | best | ({"bulk_price": min(bulk, key=Decimal)} if bulk else {})

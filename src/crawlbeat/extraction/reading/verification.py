@@ -95,6 +95,8 @@ def _is_contradicted(product: Product, shown: ShownProduct, is_alone: bool) -> b
         return shown.is_clear
     if any(paid * scale == stated for scale in _SCALES):
         return True
+    if paid > stated and shown.is_for_bulk(stated):
+        return True
     if shown.tax == GROSS and paid > stated and shown.mentions(stated):
         return True
     if adds_tax(stated, paid):

@@ -53,6 +53,7 @@ def offer_fields(graph: Graph, offer: Node) -> Fields:
     fields = {
         "price": price,
         "list_price": former if price and former and Decimal(former) > Decimal(price) else None,
+        "bulk_price": price if _is_for_bulk(graph, offer) else None,
         "currency": currency,
         "availability": availability(stock.get("@id") if isinstance(stock, dict) else stock),
     }
@@ -79,16 +80,20 @@ def stated_price(value: object, currency: str | None) -> tuple[str | None, str |
     return (price if price and price.strip("0.") else None), currency
 
 
+def _is_for_bulk(graph: Graph, node: Node) -> bool:
+    return any(
+        machine_price(scalar(quantity, "minvalue", "value")) not in (None, "0", "1")
+        for quantity in graph.linked(node, "eligiblequantity")
+    )
+
+
 def _is_for_one_item(graph: Graph, specification: Node) -> bool:
     """Not a delivery charge, a price by weight, or one for members or for bulk."""
     if any("charge" in name for name in types(specification)):
         return False
     if any(key in specification for key in _NOT_FOR_ALL):
         return False
-    for quantity in graph.linked(specification, "eligiblequantity"):
-        if machine_price(scalar(quantity, "minvalue", "value")) not in (None, "0", "1"):
-            return False
-    return all(
+    return not _is_for_bulk(graph, specification) and all(
         scalar(unit, "unitcode", "unittext") in _PIECES
         and machine_price(scalar(unit, "value")) in (None, "1")
         for unit in (specification, *graph.linked(specification, "referencequantity"))

@@ -95,6 +95,13 @@ def preceding(node: LexborNode) -> Iterator[LexborNode]:
         yield (node := sibling)
 
 
+def upwards(element: LexborNode) -> Iterator[LexborNode]:
+    node: LexborNode | None = element
+    while node is not None and node.is_element_node:
+        yield node
+        node = node.parent
+
+
 def is_cents(element: LexborNode, before: str) -> bool:
     """Whether it holds the raised cents of the digits before it, as in 19<sup>99</sup>."""
     only = element.first_child

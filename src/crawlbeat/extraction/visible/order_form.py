@@ -8,7 +8,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.extraction.reading.subject import Subject
-from crawlbeat.extraction.visible.elements import hints
+from crawlbeat.extraction.visible.elements import hints, upwards
 from crawlbeat.extraction.visible.teasers import Teasers, is_about_others
 
 _MAX_FIELDS = 60
@@ -33,12 +33,12 @@ def order_form(subject: Subject) -> OrderForm | None:
     heading = subject.heading
     if heading is None:
         return None
-    ancestors = list(islice(_upwards(heading), _MAX_DEPTH))
+    ancestors = list(islice(upwards(heading), _MAX_DEPTH))
     levels = {node.mem_id: level for level, node in enumerate(ancestors)}
     teasers = Teasers(subject, heading)
     found: dict[int, set[OrderForm]] = {}
     for element, shop_id in islice(_stated_ids(subject), _MAX_FIELDS):
-        for node in islice(_upwards(element), _MAX_DEPTH):
+        for node in islice(upwards(element), _MAX_DEPTH):
             if (level := levels.get(node.mem_id)) is not None:
                 if (node.tag != "body" or level == 1) and not teasers.hold(element):
                     found.setdefault(level, set()).add(OrderForm(shop_id, node is element))
@@ -72,7 +72,7 @@ def _stated_ids(subject: Subject) -> Iterator[tuple[LexborNode, str]]:
             yield field, f"{name}:{value}"
         elif (match := _VAGUE_FIELD.fullmatch(name)) and (vague := vague + 1) <= _MAX_FIELDS:
             owner = next(
-                (node for node in islice(_upwards(field), _MAX_DEPTH) if node.tag == "form"), None
+                (node for node in islice(upwards(field), _MAX_DEPTH) if node.tag == "form"), None
             )
             if owner and _orders(owner) and not _is_a_default(name, owner):
                 yield field, f"{match[1] or name}:{value}"
@@ -91,10 +91,3 @@ def _action(form: LexborNode) -> str:
 def _is_a_default(name: str, form: LexborNode) -> bool:
     """Among several variants, the one that is chosen at first changes with the stock."""
     return "variant" in name.lower() and form.css_first("select,input[type=radio]") is not None
-
-
-def _upwards(element: LexborNode) -> Iterator[LexborNode]:
-    node: LexborNode | None = element
-    while node is not None and node.is_element_node:
-        yield node
-        node = node.parent

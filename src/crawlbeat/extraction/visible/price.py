@@ -9,6 +9,7 @@ from typing import NamedTuple
 from crawlbeat.domain.prices import FORMER, PRICE_WORDS, Amount, amounts
 from crawlbeat.extraction.visible.page_context import Line, Look, Surroundings
 from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax, tax_of, without_tax_label
+from crawlbeat.extraction.visible.tiers import is_an_option, least_quantity
 
 _MAX_CANDIDATES = 60
 _SENTENCE = 4  # words beside an amount that make it part of a sentence
@@ -46,6 +47,7 @@ class ShownPrice(NamedTuple):
     marked: bool  # a class or a label calls it a price
     current: int  # 2 if a label says that it is the one to pay, 1 if only a class does
     tax: str | None
+    quantity: int | None  # from how many units it holds, if it is a tier's
 
     def value(self, currency: str | None) -> Decimal:
         return Decimal(self.amount.read(currency)[0] or 0)
@@ -74,8 +76,13 @@ def _is_echo(price: ShownPrice, prices: list[ShownPrice], currency: str | None) 
 
 
 def present_prices(prices: list[ShownPrice], currency: str | None) -> list[ShownPrice]:
-    """Without former prices, and without those before tax that are also shown with it."""
-    present = [(one, one.value(currency)) for one in prices if not one.former]
+    """Without former and bulk prices, and without those before tax that are also shown with it."""
+    least = min((one.quantity or 1 for one in prices if not one.former), default=1)
+    present = [
+        (one, one.value(currency))
+        for one in prices
+        if not one.former and (one.quantity or 1) == least
+    ]
 
     def is_outdone(price: ShownPrice, value: Decimal) -> bool:
         for other, its in present:
@@ -129,6 +136,9 @@ def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice |
             for one in prices
         )
         return None if is_over else first
+    others = (one for one in rivals if one.value(currency) != first.value(currency))
+    if not is_an_option(first.look.element) and all(is_an_option(o.look.element) for o in others):
+        return first
     if _are_a_pair(first, second):
         if bool(first.current) != bool(second.current):
             # A sale on top of a special price comes third.
@@ -198,7 +208,8 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
             if amount.is_aside(text) if bare == label else amount.is_qualified(text):
                 continue
             label = label if bare == label else bare.rstrip("( ")
-            marked = hinted or bool(_PRICE_LABEL.search(label))
+            quantity = least_quantity(look.element, label)
+            marked = hinted or bool(quantity or _PRICE_LABEL.search(label))
             former = look.struck or bool(FORMER.search(label))
             # An amount that nothing calls a price must stand by itself.
             is_bare = (
@@ -210,7 +221,7 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
             if _ASIDE_LABEL.search(label) or not (marked or former or is_bare):
                 continue
             current = 2 if _CURRENT_LABEL.search(label) else int(look.hinted(_CURRENT_HINT))
-            yield ShownPrice(amount, line, look, former, marked, current, tax)
+            yield ShownPrice(amount, line, look, former, marked, current, tax, quantity)
 
 
 def _is_label(line: Line) -> bool:

@@ -159,6 +159,10 @@ class ShownProduct:
             one.value(self._currency) == price for one in self._present
         )
 
+    def is_for_bulk(self, price: Decimal) -> bool:
+        """Whether this is shown as the price for a larger order."""
+        return any(one.quantity and one.value(self._currency) == price for one in self._prices)
+
     def was(self, price: Decimal) -> bool:
         """Whether this is shown as the former price, close to the present one."""
         return Decimal(self.pricing.get("list_price", 0)) == price
