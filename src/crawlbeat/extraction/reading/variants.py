@@ -38,7 +38,7 @@ def distinct_variants(offers: list[Fields]) -> list[Fields]:
 
 
 def _best(offers: list[Fields]) -> Fields:
-    """The cheapest offer of one unit that can be bought, in the currency that the page gives first."""
+    """The cheapest single unit that can be bought, in the currency that the page gives first."""
     currency = next((offer["currency"] for offer in offers if "currency" in offer), None)
     best, *others = sorted(
         offers,

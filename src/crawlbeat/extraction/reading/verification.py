@@ -13,6 +13,7 @@ from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax
 _MAX_AMOUNTS = 12
 # Markup that counts cents, and markup that keeps the dot between thousands.
 _SCALES = (Decimal(100), Decimal("0.001"))
+_ROUNDING = Decimal("0.005")
 
 
 def verify(products: list[Product], shown: ShownProduct) -> None:
@@ -95,6 +96,8 @@ def _is_contradicted(product: Product, shown: ShownProduct, is_alone: bool) -> b
         return shown.is_clear
     if any(paid * scale == stated for scale in _SCALES):
         return True
+    if paid < 1000 <= stated and 0 < abs(stated / 1000 - paid) <= _ROUNDING:
+        return True  # a third decimal, in text that was taken to be written for people
     if paid > stated and shown.is_for_bulk(stated):
         return True
     if shown.tax == GROSS and paid > stated and shown.mentions(stated):

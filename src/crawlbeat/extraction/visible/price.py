@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from crawlbeat.domain.prices import FORMER, PRICE_WORDS, Amount, amounts
@@ -25,11 +25,21 @@ _CURRENT_HINT = re.compile(
 _CURRENT_LABEL = re.compile(r"\b(?:now|(?:sale|special|our|deal|your)(?: price)?|jetzt)\W*$", re.I)
 _ASIDE_HINT = re.compile(
     r" (?:shipping|delivery|sav(?:e|ings?)|instal+ments?|financ\w+|monthly|klarna|afterpay|affirm|"
-    r"unit price|price per|per unit|ppu|subtotal|points|coupon|warranty|tier|filter|facet|swatch) "
+    r"unit price|price per|per unit|ppu|subtotal|points|coupon|warranty|tier|filter|facet|swatch|"
+    r"omnibus|regulation) "
 )
 # A "base price" is the price by weight in some shops, and the price without options in others.
 _BASE_HINT = re.compile(" base price ")
 _UNIT = re.compile(r"[/=]|\b(?:per|pro|je|par|kg|ml|l|g)\b", re.I)
+# The lowest price of the last 30 days, which the EU requires beside a reduction.
+_PRIOR_LOW = re.compile(
+    r"^(?=.*\b30\b).*(?:lowest|niedrigst|günstigst|plus bas|più basso|más bajo|mais baixo|laagste|"
+    r"najniższ|nejnižší|lägsta|laveste)",
+    re.I,
+)
+_REGULAR_LABEL = re.compile(
+    r"(?:(?:regular|normal) price|normalpreis|prix normal|通常価格)\W*$", re.I
+)
 _BANNER_HINT = re.compile("promo|banner")
 _ASIDE_LABEL = re.compile(
     r"\b(?:save|savings?|shipping|delivery|postage|excl\w*|subtotal|versand\w*|livraison|"
@@ -61,7 +71,35 @@ def shown_prices(around: Surroundings, currency: str | None) -> list[ShownPrice]
             break
         if price.value(currency) and not around.in_card(price.look.element):
             found.append(price)
+    for place, (one, after) in enumerate(pairwise(found)):
+        if _is_undercut(one, after, currency):
+            found[place] = one._replace(former=True)
+        elif _is_taxed_twin(after, one, currency):
+            found[place + 1] = after._replace(former=False, current=one.current)
     return [one._replace(former=True) if _is_echo(one, found, currency) else one for one in found]
+
+
+def _is_undercut(price: ShownPrice, after: ShownPrice, currency: str | None) -> bool:
+    """Whether it is called the regular price, and a lower one follows without any condition."""
+    return (
+        bool(_REGULAR_LABEL.search(price.line.text, 0, price.amount.start))
+        and after.marked
+        and not (after.former or after.amount.start or after.quantity)
+        and (after.line.ring, after.tax) == (price.line.ring, price.tax)
+        and not _WORDS.search(without_tax_label(after.line.text[after.amount.end :]))
+        and after.value(currency) < price.value(currency)
+    )
+
+
+def _is_taxed_twin(price: ShownPrice, before: ShownPrice, currency: str | None) -> bool:
+    """Whether it is the price before it with tax, in brackets, styled like a list price."""
+    return (
+        price.former
+        and price.tax == GROSS
+        and price.line.text[: price.amount.start].rstrip().endswith("(")
+        and not (before.former or before.tax == GROSS)
+        and adds_tax(before.value(currency), price.value(currency))
+    )
 
 
 def _is_echo(price: ShownPrice, prices: list[ShownPrice], currency: str | None) -> bool:
@@ -218,6 +256,8 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
                 and not _ENDS_IN_A_WORD.search(label)
                 and not look.hinted(_BANNER_HINT)
             )
+            if _PRIOR_LOW.match(text, 0, amount.start):
+                continue
             if _ASIDE_LABEL.search(label) or not (marked or former or is_bare):
                 continue
             current = 2 if _CURRENT_LABEL.search(label) else int(look.hinted(_CURRENT_HINT))
