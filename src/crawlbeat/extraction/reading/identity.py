@@ -32,6 +32,8 @@ def identified(
         space, _, number = parent_id.partition(":")
         if space == magento_page.ID_SPACE:
             variants = magento_page.variants(document, number, products[0].fields.get("price"))
+        if len(products) == 1 and shown:
+            _prefer_labelled_code(products[0], number, shown)
     if variants:
         products = _in_place_of(products, variants, subject.name)
     elif len(products) == 1 and "variant" not in products[0].fields:
@@ -63,6 +65,13 @@ def _drop_post_id(product: Product, post_id: str, shown: ShownProduct | None) ->
     for name in ("sku", "group_sku"):
         if product.fields.get(name) == post_id and not (shown and shown.sku == post_id):
             del product.fields[name]
+
+
+def _prefer_labelled_code(product: Product, number: str, shown: ShownProduct) -> None:
+    """Markup that must name a SKU often gives the row's id, while the page shows the real code."""
+    is_id = number.isdecimal() and product.fields.get("sku") == number
+    if is_id and (code := shown.sku or shown.details.get("model")) and code != number:
+        product.fields["sku"], product.sources["sku"] = code, "text"
 
 
 def _in_place_of(marked_up: list[Product], variants: list[Fields], heading: str) -> list[Product]:

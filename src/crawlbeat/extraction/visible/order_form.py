@@ -14,10 +14,13 @@ from crawlbeat.extraction.visible.teasers import Teasers, is_about_others
 _MAX_FIELDS = 60
 _MAX_DEPTH = 30
 _PRODUCT_FIELD = re.compile(r"products?[_-]?id|id[_-]?product", re.I)
+_NESTED_FIELD = re.compile(r"\w{1,30}\[\w{1,64}\]\[(product_id)\]")
 # These name a product only in a form that orders.
-_VAGUE_FIELD = re.compile(r"product|add|pid|item_?id|variant_?id|(lineItems)\[\w+\]\[id\]", re.I)
-_VALUE = re.compile(r"(?!0+$)(?=\D*\d)[\w-]{1,64}", re.A)
-_ORDERS = re.compile(r"cart|basket|\bbag\b|add.?product|line-item|warenkorb|panier|\bbuy", re.I)
+_VAGUE_FIELD = re.compile(r"product|s?add|pid|item_?id|variant_?id|(lineItems)\[\w+\]\[id\]", re.I)
+_VALUE = re.compile(r"(?!0+$)(?=\D*\d)[\w.-]{1,64}", re.A)
+_ORDERS = re.compile(
+    r"cart|basket|\bbag\b|add.?(?:product|article)|line-item|warenkorb|panier|\bbuy", re.I
+)
 _ID_IN_QUERY = re.compile(rf"[?&]({_PRODUCT_FIELD.pattern})=(\d{{1,20}})(?:&|$)", re.I)
 _ID_IN_PATH = re.compile(r"/(?:cart|basket|bag)/add/(\d{1,20})/?(?:\?|$)")
 _ID_ATTRIBUTES = ("data-productid", "data-product-id")
@@ -68,7 +71,9 @@ def _stated_ids(subject: Subject) -> Iterator[tuple[LexborNode, str]]:
         name, value = field.attrs.sget("name"), field.attrs.sget("value")
         if field.attrs.sget("type").lower() != "hidden" or not _VALUE.fullmatch(value):
             continue
-        if _PRODUCT_FIELD.fullmatch(name):
+        if nested := _NESTED_FIELD.fullmatch(name):
+            yield field, f"{nested[1]}:{value}"
+        elif _PRODUCT_FIELD.fullmatch(name):
             yield field, f"{name}:{value}"
         elif (match := _VAGUE_FIELD.fullmatch(name)) and (vague := vague + 1) <= _MAX_FIELDS:
             owner = next(

@@ -6,6 +6,7 @@ from itertools import islice
 
 from crawlbeat.extraction.document import Document
 from crawlbeat.extraction.reading.values import gtin, identifier
+from crawlbeat.extraction.visible.elements import preceding, upwards
 from crawlbeat.extraction.visible.page_context import Line, Look, Surroundings
 
 _LABEL = re.compile(
@@ -92,10 +93,19 @@ def _value(line: Line, label: re.Match[str], below: Line | None) -> str | None:
         text = line.text[label.end() : end].strip()
     elif below:
         text = below.text
-        is_sure = below.looks[0][1].element.tag in ("td", "dd")
+        is_sure = _is_next_cell(line, below)
     if not (is_sure and len(text) <= 40 and _WORDED_CODE.fullmatch(text)):
         return _code(text, whole=True)
     return None if _NO_CODE.fullmatch(text) else identifier(text)
+
+
+def _is_next_cell(label: Line, below: Line) -> bool:
+    """After an empty cell comes the next label, which is no value."""
+    cell = below.looks[0][1].element
+    if cell.tag not in ("td", "dd"):
+        return False
+    before = {node.mem_id for node in islice(preceding(cell), 6)}
+    return any(node.mem_id in before for node in islice(upwards(label.looks[0][1].element), 4))
 
 
 def _labelled_codes(lines: list[Line]) -> Iterator[tuple[str, Look, str]]:
