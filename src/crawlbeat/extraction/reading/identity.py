@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.platforms import magento_page, shopify_page, woocommerce_page
+from crawlbeat.extraction.platforms.preselected_page import preselected
 from crawlbeat.extraction.reading.merging import fill, merged, witness
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.reading.variants import distinct_variants
@@ -37,7 +38,10 @@ def identified(
     if variants:
         products = _in_place_of(products, variants, subject.name)
     elif len(products) == 1 and "variant" not in products[0].fields:
-        products[0].shop_id = parent_id
+        (product,) = products
+        product.shop_id = parent_id
+        if chosen := preselected(document, parent_id, product.fields.get("sku")):
+            product.fields["variant"], product.shop_id, parent_id = chosen
     group(products, parent_id, document.canonical_url)
     return products
 
