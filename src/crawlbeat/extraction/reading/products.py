@@ -10,6 +10,7 @@ from crawlbeat.extraction.reading.identity import group, identified
 from crawlbeat.extraction.reading.merging import merged
 from crawlbeat.extraction.reading.side_pages import is_side_page
 from crawlbeat.extraction.reading.subject import Subject
+from crawlbeat.extraction.reading.templates import unfolded
 from crawlbeat.extraction.reading.unmarked import completed, shows_a_listing, shows_stock
 from crawlbeat.extraction.reading.values import clean_text
 from crawlbeat.extraction.reading.variants import distinct_variants
@@ -29,7 +30,8 @@ _CORE = frozenset({"sku", "name", "price", "currency", "availability"})
 
 def read_products(document: Document) -> list[Product]:
     """The page's own product, one item a variant; or, if it has none, the products it lists."""
-    subject = Subject(document)
+    subject = unfolded(Subject(document))
+    document = subject.document
     if is_side_page(subject) or woocommerce_page.is_grouped(document):
         return []
     graphs = markup_graphs(document)

@@ -145,7 +145,10 @@ def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice |
         present = [
             one
             for one in present
-            if one.marked or one.tax or any(one.line is line for line in marked_lines)
+            if one.marked
+            or one.tax
+            or any(one.line is line for line in marked_lines)
+            or any(_is_reduced_from(one, other, currency) for other in prices)
         ]
     if not present:
         return None
@@ -186,6 +189,19 @@ def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice |
         return first if first.line is second.line and between in ("-", "–", "~", "to") else None
     alike = {one.value(currency) for one in rivals if one.look.hints[:2] == first.look.hints[:2]}
     return first if first.marked and len(alike) == 1 else None
+
+
+def _is_reduced_from(price: ShownPrice, other: ShownPrice, currency: str | None) -> bool:
+    """Whether it stands alone beside a higher, former price."""
+    parent, its_parent = price.look.element.parent, other.look.element.parent
+    return (
+        other.former
+        and price.amount.end - price.amount.start == len(price.line.text)
+        and parent is not None
+        and its_parent is not None
+        and parent.mem_id == its_parent.mem_id
+        and price.value(currency) < other.value(currency)
+    )
 
 
 def former_price(
