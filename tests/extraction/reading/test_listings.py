@@ -53,3 +53,9 @@ def test_a_tab_that_links_the_brand_is_no_teaser(read):
     tab = '<div class="tab-pane"><div>{}<a href="/acme"><img src="a.png"></a></div></div>'
     tabs = tab.format("<p>Model: OS-1</p>") + tab.format("<p>Care</p>")
     assert read("sku", f'<h1>Oak Stool</h1><p class="price">$40</p>{BUY}{tabs}') == [("OS-1",)]
+
+
+def test_a_pack_is_a_product_although_it_shows_its_parts(read):
+    part = '<div><a href="/p/{0}"><img src="a.jpg"></a><a href="/p/{0}">Part {0}</a> $9</div>'
+    order = f'<form>{part.format(1)}{part.format(2)}<input name="qty">{BUY}</form>'
+    assert read("price", f'<h1>Oak Stool</h1><p class="price">$40</p>{order}') == [("40",)]

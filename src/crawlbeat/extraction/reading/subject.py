@@ -11,7 +11,7 @@ from crawlbeat.extraction.reading.block_detection import says_not_found
 from crawlbeat.extraction.reading.values import markup_text
 from crawlbeat.extraction.structured.opengraph import opengraph_tags
 from crawlbeat.extraction.structured.schema import Described
-from crawlbeat.extraction.visible.elements import short_text
+from crawlbeat.extraction.visible.elements import Budget, short_text
 
 _WORD = re.compile(r"\w+")
 _TITLE_BREAK = re.compile(r" [|–—·»:-]+ |\|")
@@ -43,6 +43,7 @@ class Subject:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.tags = opengraph_tags(document)
+        self._searches = Budget(20)  # nested products would each search the same elements
 
     @property
     def claims_product(self) -> bool:
@@ -158,7 +159,7 @@ class Subject:
             return 3 + resemblance
         if here or (product.is_main and here is None):
             return 2 + resemblance
-        if self._links_its_page(product):
+        if (alone or resemblance > 0.6) and self._links_its_page(product):
             return 0.0
         if here is False:
             return resemblance - 0.25 if resemblance == 1 else 0.0
@@ -172,11 +173,12 @@ class Subject:
 
     def _links_its_page(self, product: Described) -> bool:
         """Whether its name is a link to another page, as in a teaser."""
-        links = product.element.css("a[href]")[:10] if product.element is not None else []
+        if product.element is None or not self._searches.spend():
+            return False
         return any(
             short_text(link) == product.common.get("name")
             and self.is_here(link.attrs.sget("href")) is False
-            for link in links
+            for link in product.element.css("a[href]")[:10]
         )
 
     @cached_property

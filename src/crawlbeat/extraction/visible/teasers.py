@@ -19,6 +19,7 @@ _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|pdf)\b", re.I)
 _CARD_CLASS = re.compile(r" (?:item|card|tile|teaser|thumb\w*) |^ product $")
 _TITLE_CLASS = re.compile(r" (?:product|item|field) (?:title|name) ")
 _PANEL_CLASS = re.compile(r" (?:tab (?:pane|panel|content)|accordion) ")
+_QUANTITY_FIELD = "input[name=qty],input[name=quantity]"
 BUTTON_CLASS = re.compile(r" (?:btn|button|cart|basket|buy) ")
 
 
@@ -63,7 +64,14 @@ class Teasers:
         links = [link for link in links if self._leads_away(link)]
         pictured = {link.attrs.sget("href") for link in links if link.css_first("img")}
         named = [link for link in links if len(short_text(link)) > 2]
-        if any(link.attrs.sget("href") in pictured or _is_title(link) for link in named):
+        titled = {
+            href
+            for link in named
+            if (href := link.attrs.sget("href")) in pictured or _is_title(link)
+        }
+        if len(titled) > 1 and len(element.css(_QUANTITY_FIELD)) == 1:
+            return False  # the order form of a pack, with teasers of its parts
+        if titled:
             return True
         if (
             named
