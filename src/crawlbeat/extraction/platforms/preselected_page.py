@@ -7,6 +7,8 @@ import re
 from typing import NamedTuple
 
 from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.reading.stock import OUT_OF_STOCK
+from crawlbeat.extraction.structured.offers import Fields
 
 _COMBINATION = re.compile(r'"id_product_attribute":\s?"?([0-9]{1,20})')
 _CONFIGURATOR = ".product--configurator, .product-detail-configurator"
@@ -18,7 +20,7 @@ class Preselected(NamedTuple):
     parent_id: str | None
 
 
-def preselected(document: Document, form_id: str | None, sku: str | None) -> Preselected | None:
+def preselected(document: Document, form_id: str | None, fields: Fields) -> Preselected | None:
     """`form_id` is the id in the order form: the product's in PrestaShop, else the variant's."""
     tree = document.tree
     space, _, number = (form_id or "").partition(":")
@@ -32,9 +34,9 @@ def preselected(document: Document, form_id: str | None, sku: str | None) -> Pre
         if template and len(tree.css("input.js_variant_change, .js_variant_change option")) > 1:
             parent_id = f"product_template_id:{template.attrs.sget('value')[:20]}"
             return Preselected(number, form_id, parent_id)
-    elif sku and "-configurator" in document.text:
+    elif space in ("sAdd", "lineItems") or fields.get("availability") == OUT_OF_STOCK:
         # Shopware gives each variant a code, which stays when the order form goes.
-        configurator = tree.css_first(_CONFIGURATOR)
+        configurator = tree.css_first(_CONFIGURATOR) if "sku" in fields else None
         if configurator and configurator.css_first("select, input[type=radio]"):
-            return Preselected(sku, form_id, None)
+            return Preselected(fields["sku"], form_id, None)
     return None

@@ -40,7 +40,7 @@ def identified(
     elif len(products) == 1 and "variant" not in products[0].fields:
         (product,) = products
         product.shop_id = parent_id
-        if chosen := preselected(document, parent_id, product.fields.get("sku")):
+        if chosen := preselected(document, parent_id, product.fields):
             product.fields["variant"], product.shop_id, parent_id = chosen
     group(products, parent_id, document.canonical_url)
     return products

@@ -9,7 +9,7 @@ _TEMPLATES = 'script[type="text/x-template"]'
 def unfolded(subject: Subject) -> Subject:
     """The page with that template as its body, if the page itself does not name its product."""
     document = subject.document
-    if not subject.claims_product or "x-template" not in document.text or not document.tree.head:
+    if not subject.claims_product or not document.tree.head:
         return subject
     if subject.heading is not None and subject.heading.tag == "h1":
         return subject
