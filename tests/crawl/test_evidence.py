@@ -111,3 +111,36 @@ async def test_a_reading_that_only_if_changed_keeps_expires_too(crawler_of, page
     assert await changes(crawler) == []
     clock.advance(hours=24)
     assert await changes(crawler) == [("price", "C", "10", "9")]
+
+
+@pytest.mark.parametrize(("shown", "stored"), [("29.75", "29.75"), ("24.00", "25.00")])
+async def test_a_feed_without_tax_gives_way_to_pages_with_it(crawler_of, pages, shown, stored):
+    pages |= as_shopify([{"sku": "C", "name": "cap", "price": "25.00"}])[0]
+    pages["/"] += links("/products/cap")
+    pages["/products/cap"] = f'{product_page("cap", shown, sku="C")}<p class="price">€{shown}</p>'
+    crawler = crawler_of()
+    assert await changes(crawler) + await changes(crawler) == []
+    assert [item.price for item in crawler.world.rows("items")] == [stored]
+
+
+async def test_rows_that_share_a_link_stay_apart_and_zero_is_no_price(crawler_of, pages):
+    fields = FIELDS | {"url": {"json": "$.url"}}
+    crawler = crawler_of(crawl={"pages": {"list": {"items": {"each": "$[*]", "fields": fields}}}})
+    for cap, mug in ((5, 7), (0, 6)):
+        rows = [{"name": "Cap", "price": cap}, {"name": "Mug", "price": mug}]
+        pages["/"] = json.dumps([row | {"url": "/contact"} for row in rows])
+        told = await changes(crawler)
+    assert told == [("price", None, "7", "6")]
+
+
+async def test_a_header_or_a_describing_field_does_not_turn_new_off(crawler_of, pages):
+    goods = [{"sku": "C", "name": "Cap", "price": "5"}]
+    shown, recipe = as_api(goods)
+    pages |= shown
+    crawler = crawler_of(crawl=recipe)
+    await crawler.crawl()
+    items = {"each": "$[*]", "fields": FIELDS | {"brand": "$.brand"}}
+    edited = {"headers": {"X-Team": "pricing"}, "pages": {"list": {"items": items}}}
+    crawler.workflow = crawler.world.workflow([{"name": "products", "crawl": edited}])
+    pages |= as_api([*goods, {"sku": "M", "name": "Mug", "price": "7"}])[0]
+    assert await changes(crawler) == [("new", "M", None, "7")]

@@ -3,7 +3,9 @@
 from crawlbeat.domain.crawling.pages import PageReading
 from crawlbeat.domain.web import WebResponse
 from crawlbeat.extraction.document import parse_html
+from crawlbeat.extraction.reading.block_detection import says_not_found
 from crawlbeat.extraction.reading.subject import Subject
+from crawlbeat.extraction.visible.elements import short_text
 
 _NOT_READ = "it is no longer linked, and the recipe does not say how to read its page"
 
@@ -13,4 +15,6 @@ def read_probe(response: WebResponse) -> PageReading:
     if response.redirected:
         return PageReading()
     document = parse_html(response.body, response.content_type, response.url)
-    return PageReading(unread_reason=None if Subject(document).is_missing else _NOT_READ)
+    notices = map(short_text, document.tree.css("h1 + p")[:1])
+    is_missing = Subject(document).is_missing or any(map(says_not_found, notices))
+    return PageReading(unread_reason=None if is_missing else _NOT_READ)

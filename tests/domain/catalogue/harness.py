@@ -31,6 +31,7 @@ class Page:
     fails: bool = False
     unread_reason: str | None = None
     language: str | None = None
+    is_canonical: bool = False
 
 
 FAILS, BLANK = Page(fails=True), Page()
@@ -153,6 +154,7 @@ class Watch:
             visit.products.append(each)
         visit.is_blank = not (visit.products or page.links or page.lookups or page.next)
         visit.unread_reason, visit.language = page.unread_reason, page.language
+        visit.has_canonical_link = page.is_canonical
         if page.listing:
             entries = [ORIGIN + each for each in page.links]
             visit.listing = Listing(page.listing, entries + [str(p.fields) for p in page.products])

@@ -5,6 +5,7 @@ import pytest
 from tests.domain.catalogue.harness import (
     BLANK,
     FAILS,
+    ORIGIN,
     Page,
     Watch,
     links,
@@ -109,3 +110,16 @@ def test_a_category_in_the_products_folder_is_no_unread_product(watch):
     pages = {f"/men/{name}": product(name) for name in "abc"}
     watch.crawl({"/": links("/men/tops"), "/men/tops": links(*pages), **pages})
     assert (watch.coverage.read, watch.coverage.unread) == (3, 0)
+
+
+@pytest.mark.parametrize("paths", [["/cap", "/mug", "/pen", "/hat"], ["/1", "/2", "/3", "/4"]])
+def test_an_unread_page_among_products_counts_at_the_top_of_a_site_too(watch, paths):
+    pages = {path: product(path) for path in paths} | {paths[1]: BLANK, "/about": links("/")}
+    watch.crawl({"/": links(*paths, "/about"), **pages})
+    assert [page.url for page in watch.coverage.unread_pages] == [ORIGIN + paths[1]]
+
+
+def test_a_notice_in_place_of_a_whole_shop_removes_nothing(watch):
+    watch.crawl(shop("a"))
+    notice = {"/": links("/contact"), "/p/a": links("/contact")}
+    assert [watch.crawl(notice, hours=100) for _ in range(5)] == [[]] * 5

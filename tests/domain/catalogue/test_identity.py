@@ -212,3 +212,40 @@ def test_the_order_of_the_pages_makes_no_difference(watch, seed):
 )
 def test_names_that_are_alike(one, other, expected):
     assert are_alike(one, other) is are_alike(other, one) is expected
+
+
+def test_namesakes_with_one_sku_stay_apart_if_each_calls_its_own_address_canonical(watch):
+    def shop(price):
+        red, blue = product("Tee", sku="T"), product("Tee", price, sku="T")
+        pages = {"/red": Page([red], is_canonical=True), "/blue": Page([blue], is_canonical=True)}
+        return {"/": links(*pages), **pages}
+
+    watch.crawl(shop("10.00"))
+    assert watch.crawl(shop("8.00")) == [("price", "Tee", "10.00", "8.00")]
+
+
+def test_a_product_that_moves_to_another_folder_leaves_no_duplicate(watch):
+    watch.crawl({"/": links("/hats/cap"), "/hats/cap": product("Cap")})
+    shop = {"/": links("/sale/cap"), "/hats/cap": product("Cap"), "/sale/cap": product("Cap")}
+    assert watch.crawl(shop) + watch.crawl(shop) == []
+    assert (len(watch.stored), watch.fetched) == (1, ["/", "/sale/cap"])
+
+
+@pytest.mark.parametrize("path", ["/tee", "/tee-2"])
+def test_a_page_that_preselects_another_variant_has_changed_nothing(watch, path):
+    def chosen(number, price):
+        return product("Tee", price, sku="T", variant=number, shop_id=f"id:{number}", group="tee")
+
+    watch.crawl(tee(chosen("1", "10.00")))
+    switched = tee(chosen("1", "10.00")) | {"/": links(path, "/mug"), path: chosen("2", "14.00")}
+    assert watch.crawl(switched) + watch.crawl(switched) == []
+    assert ("Tee", "14.00") in watch.prices
+    assert watch.crawl(switched | tee(chosen("1", "9.00"))) == [("price", "Tee", "10.00", "9.00")]
+
+
+@pytest.mark.parametrize("mark", [{"currency": "CHF"}, {}])
+def test_a_long_folder_is_another_market_if_it_repeats_products(watch, mark):
+    own = {f"/{name}": Page([product(name)], language="en") for name in "ab"}
+    other = {f"/schweiz/{n}": Page([product(f"{n}!", **mark)], language="de") for n in "abc"}
+    watch.crawl({"/": Page(links=[*own, *other], language="en"), **own, **other})
+    assert [name for name, _ in watch.prices] == ["a", "b"]

@@ -5,7 +5,7 @@ import string
 import pytest
 
 from crawlbeat.domain.catalogue.diff import novelty
-from tests.domain.catalogue.harness import BLANK, FAILS, Page, links, product
+from tests.domain.catalogue.harness import BLANK, FAILS, Page, links, product, redirect
 
 
 def shop(**places):
@@ -122,3 +122,15 @@ def test_places_that_come_and_go_are_not_kept_for_ever(watch, monkeypatch):
     for number in range(30):
         watch.crawl(shop(**{f"visit{number}": "a"}))
     assert len(watch.baseline.places) <= 7
+
+
+def test_an_entry_that_is_pinned_to_both_pages_is_no_reshuffle(watch):
+    watch.crawl(paged("abc", "ade"))
+    assert new(watch.crawl(paged("axb", "acd", "ae"))) == "x"
+
+
+@pytest.mark.parametrize("fault", [redirect("/", 302), None])
+def test_what_a_listing_hid_for_several_crawls_is_not_new(watch, fault):
+    for _ in range(4):
+        watch.crawl(shop(hats="ab", mugs=fault))
+    assert watch.crawl(shop(hats="ab", mugs="cd")) == []

@@ -190,3 +190,25 @@ def test_comparing_again_after_a_crash_adds_nothing_twice(watch, monkeypatch, ba
         ("price", "Hat"),
         ("removed", "Mug"),
     ]
+
+
+@pytest.mark.parametrize("opens", [False, True])
+def test_a_shop_wide_sale_is_told_when_it_comes_with_another_source(watch, opens):
+    cheaper = {name: times(price, "0.8") for name, price in NET.items()}
+    shown = shop_of(*(product(n, p, witnesses={"text": {"price": p}}) for n, p in cheaper.items()))
+    watch.crawl(pages() if opens else feed())
+    shop = shown | feed(cheaper) if opens else shown
+    assert len(watch.crawl(shop) + watch.crawl(shop)) == len(NET)
+
+
+def test_restocks_are_told_when_they_come_with_another_source(watch):
+    watch.crawl(feed(**dict.fromkeys(["Cap", "Mug", "Pen"], "out_of_stock")))
+    assert [change[1] for change in watch.crawl(pages())] == ["Cap", "Mug", "Pen"]
+
+
+@pytest.mark.parametrize("source", ["json-ld", "text"])
+def test_a_shop_wide_sale_is_told_across_an_upgrade(watch, source):
+    watch.reader -= 1
+    watch.crawl(pages(source=source))
+    watch.reader += 1
+    assert len(watch.crawl(pages("0.8", source=source))) == len(NET)

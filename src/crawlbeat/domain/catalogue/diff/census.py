@@ -44,6 +44,11 @@ class Census:
             for page in snapshot.pages.values()
             if page.target
         }
+        for item in known if self.market.others else ():
+            # An older reader kept one item for all markets, under any one of its names.
+            is_older = item.identity.reader < snapshot.reader and item.identity.sku
+            if is_older and self.market.is_elsewhere(item.identity.address, item.page):
+                item.identity.name = ""
         groups = group_sightings(sightings, redirects)
         unseen = match_items(groups, known, redirects, self._has_left_its_page)
         unseen += self._only_listed_and_dead(groups)
@@ -151,8 +156,9 @@ class Census:
 
     @cached_property
     def _divided(self) -> set[str]:
-        """The addresses at which known variants were seen."""
-        return {g.identity.address for g in self.groups if g.is_live and g.identity.variant}
+        """The addresses whose pages show a choice of known variants."""
+        seen = (group.identity for group in self.groups if group.is_live)
+        return {each.address for each in seen if each.variant and not each.is_preselected}
 
     @cached_property
     def _full_listings(self) -> set[str]:
@@ -177,6 +183,9 @@ class Census:
             shows_others &= is_full or (item.listing is None and not snapshot.failures)
         elif identity.witness == LISTED:
             shows_others &= is_full
+        shows_siblings = bool(identity.variant) and identity.address in self._divided
+        is_feed_in_doubt = identity.witness == BULK and was_asked and not is_full
+        shows_others |= shows_siblings and not (item.is_sold_out or is_feed_in_doubt)
         has_left = is_full and not snapshot.is_bulk_overruled and identity.witness == BULK
         may_be_listed = (was_asked and not is_full) or self.novelty.may_hide_a_product
         may_be_listed |= identity.address in self._linked_addresses
@@ -185,7 +194,7 @@ class Census:
             shows_others,
             may_be_listed,
             has_left_its_feed=has_left,
-            shows_siblings=bool(identity.variant) and identity.address in self._divided,
+            shows_siblings=shows_siblings,
         )
 
     def _supersede_misreadings(self, verdicts: dict[ItemSummary, Absence]) -> None:

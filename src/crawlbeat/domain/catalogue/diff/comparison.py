@@ -19,7 +19,7 @@ from crawlbeat.domain.catalogue.diff.findings import Finding, Findings, Records
 from crawlbeat.domain.catalogue.diff.identity import BULK, PAGE, ItemSummary
 from crawlbeat.domain.catalogue.diff.snapshot import PageSummary, Round
 from crawlbeat.domain.catalogue.diff.unread import measure_coverage
-from crawlbeat.domain.catalogue.diff.verdicts import FEW, Changed, Judge, Unsure, Verdict
+from crawlbeat.domain.catalogue.diff.verdicts import Changed, Judge, Unsure, Verdict
 from crawlbeat.domain.crawling.addresses import page_key
 from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.crawling.visit import Outcome
@@ -50,7 +50,7 @@ class Comparison:
     def rechecks(self) -> list[PageRequest]:
         """The own pages of known items that the crawl did not come by."""
         requests = self._own_pages(self.census.to_recheck())
-        if self._live and not self.census.groups and not self.snapshot.is_shut_out:
+        if self.census.unseen and not self.census.groups and not self.snapshot.is_shut_out:
             # Only the front page can tell a dead product from a dead shop.
             fronts = {_front(page.url) for page in self.snapshot.start_pages}
             unasked = (url for url in fronts if page_key(url) not in self.snapshot.pages)
@@ -62,11 +62,13 @@ class Comparison:
         if self.facts.is_accepted or self._loss():
             return []
         pages = [self.snapshot.pages[move.finding.best.page] for move in self._doubts]
+        both_ways = self._to_read_both_ways()
+        pages += [self.snapshot.pages[finding.best.page] for finding in both_ways]
         for item, absence in self._judged_absences.items():
             pages += self._pages_that_lack(item) if absence is Absence.REMOVED else ()
         asked = {page.key: page.task_id for page in pages}
         requests = [replace(each, confirm=True) for each in self.findings.requests(asked.values())]
-        requests += self._own_pages(self._to_read_both_ways())
+        requests += self._own_pages([each.group.known for each in both_ways if each.group.known])
         return [replace(each, recheck=True, only_if_changed=False) for each in requests]
 
     def refusal(self) -> str | None:
@@ -184,7 +186,7 @@ class Comparison:
             for front in fronts
         )
         if not self.census.groups:
-            return is_up and self._live < FEW
+            return is_up and self._live <= 1
         return is_up or self._compared * 2 >= self._live
 
     def _loss(self) -> str | None:
@@ -210,11 +212,11 @@ class Comparison:
                 requests.append(replace(request, recheck=True))
         return requests
 
-    def _to_read_both_ways(self) -> list[ItemSummary]:
+    def _to_read_both_ways(self) -> list[Finding]:
         """Items that differ now that bulk JSON has taken over from their pages."""
         moved = {move.finding for move in self._moves}
         differing = [
-            known
+            finding
             for finding in self.findings.all
             if (known := finding.group.known)
             and (known.identity.witness, finding.best.identity.witness) == (PAGE, BULK)

@@ -27,6 +27,9 @@ class Identity:
     reader: int
     price: str
     has_page: bool
+    group: str
+    # Its page shows just this variant, and may well choose another once it is sold out.
+    is_preselected: bool = False
 
     def has_other_id(self, other: Identity) -> bool:
         space, other_space = self.shop_id.partition(":")[0], other.shop_id.partition(":")[0]
@@ -37,6 +40,9 @@ class Identity:
 
     def has_no_other_code(self, other: Identity) -> bool:
         return not (self.has_other_id(other) or self.has_other_sku(other))
+
+    def is_other_choice(self, known: Identity) -> bool:
+        return self.is_preselected and bool(known.variant) and self.has_other_id(known)
 
     def is_read_like(self, other: Identity) -> bool:
         """Whether a difference between the two cannot come from how they were read."""
@@ -69,6 +75,7 @@ def identity_of(
         reader,
         fields.get("price", ""),
         home is not None,
+        fields.get("group", ""),
     )
 
 
@@ -87,6 +94,7 @@ class ItemSummary:
     missed_run_id: int | None
     missed_since: float | None
     waiting_run_id: int | None  # the run that first found its page divided otherwise
+    is_sold_out: bool
     is_stale: bool
     is_removed: bool
     is_superseded: bool
@@ -118,6 +126,7 @@ def summary_of(item: Item) -> ItemSummary:
         item.missed_run_id,
         item.missed_since.timestamp() if item.missed_since else None,
         item.evidence.held.get("variant"),
+        item.fields.get("availability") == "out_of_stock",
         item.is_stale,
         item.removed_at is not None,
         item.is_superseded,

@@ -67,9 +67,13 @@ def _twin_keys(identity: Identity) -> set[str]:
 
 
 def _main_currency(snapshot: CrawlSnapshot, linked: list[Sighting]) -> str:
-    """That of the products that the start page shows or links, or else the commonest."""
+    """That of the products that the start page shows or links, in its language."""
     currencies = Counter(each.currency for each in linked if each.currency)
     if len(currencies) > 1:
+        linked = [
+            s for s in linked if snapshot.pages[s.page].language == snapshot.language
+        ] or linked
+        currencies = Counter(each.currency for each in linked if each.currency) or currencies
         near = {key for page in snapshot.start_pages for key in page.landing.links}
         near |= {page.landing.key for page in snapshot.start_pages}
         currencies = (

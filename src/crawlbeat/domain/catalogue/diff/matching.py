@@ -37,9 +37,7 @@ def _is_reworded(item: Identity, seen: Identity) -> bool:
 
 
 def _is_same_code(item: Identity, seen: Identity) -> bool:
-    # An older reader may have named it in another language.
-    is_like = are_alike(item.name, seen.name) or item.reader != seen.reader
-    return _no_other_id(item, seen) and (is_like or not item.has_page)
+    return _no_other_id(item, seen) and (are_alike(item.name, seen.name) or not item.has_page)
 
 
 _STRONG = (
@@ -110,6 +108,7 @@ class _Matcher:
                 if (
                     item in items
                     and rule.test(item.identity, seen)
+                    and not seen.is_other_choice(item.identity)
                     and (not rule.needs_old_page_gone or self.has_left_its_page(item))
                 ):
                     group.known = item

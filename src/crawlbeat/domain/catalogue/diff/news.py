@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.grouping import Group
-from crawlbeat.domain.catalogue.diff.identity import BULK, Identity
+from crawlbeat.domain.catalogue.diff.identity import BULK, PAGE, Identity
 
 # Another reader or other headers may find links that the last crawl did not. If there are more
 # strangers than this count and this share of the catalogue, that is what happened.
@@ -71,6 +71,11 @@ class News:
         twins = self._twins.get((identity.sku, identity.name, identity.variant), ())
         if group.is_quiet or any(not identity.has_other_id(twin) for twin in twins):
             return True
+        if identity.is_preselected and identity.group in self._groups:
+            return True
+        baseline = self._novelty.baseline
+        if identity.witness == PAGE and baseline and not baseline.is_summary:
+            return False  # the baseline says whether its page was seen
         keys = {identity.sku, "" if group.is_variant_of_known else identity.declared}
         return self._is_reread and bool(keys & self._older_keys)
 
@@ -82,6 +87,10 @@ class News:
             if each.sku and not item.is_removed:
                 found.setdefault((each.sku, each.name, each.variant), []).append(each)
         return found
+
+    @cached_property
+    def _groups(self) -> set[str]:
+        return {item.identity.group for item in self._census.known} - {""}
 
     @cached_property
     def _older_keys(self) -> set[str]:

@@ -121,7 +121,7 @@ class Novelty:
         for key, page in snapshot.pages.items():
             if page.landing.is_product:
                 continue
-            old, is_new = self._places.get(key, _UNSEEN), self._is_new_page(key)
+            old, is_new = self._places.get(key, _UNSEEN), self._turned_up_new(key)
             if self._is_read_in_full(key) and page.landing.listing not in unsettled:
                 places[key] = Place(began, is_new, seam=seams.get(key))
             elif key not in self._own_pages:
@@ -135,7 +135,7 @@ class Novelty:
             for key in page.links:
                 if key not in snapshot.pages and key not in places and key not in self._own_pages:
                     old = self._places.get(key, _UNSEEN)
-                    places[key] = old._replace(is_new=self._is_new_page(key))
+                    places[key] = old._replace(is_new=self._turned_up_new(key))
         for page in snapshot.pages.values():
             if "?" in page.url and (place := places.get(page.key)) and not place.read_at:
                 # Next time its link may carry another token, which is then known to be idle.
@@ -223,9 +223,13 @@ class Novelty:
                 found.setdefault(each, []).append(read_at)
         return found
 
-    def _is_new_page(self, key: int) -> bool:
+    def _turned_up_new(self, key: int) -> bool:
         place = self._places.get(key)
-        return key in self._new_pages if place is None else place.is_new or place.dead >= 2
+        return key in self._new_pages if place is None else place.is_new
+
+    def _is_new_page(self, key: int) -> bool:
+        """For a product's page. One that was dead twice was really not there."""
+        return self._turned_up_new(key) or self._places.get(key, _UNSEEN).dead >= 2
 
     def _is_new_entry(self, sighting: Sighting) -> bool:
         if sighting.home in self._at_seams:

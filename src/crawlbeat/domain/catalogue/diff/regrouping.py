@@ -102,6 +102,10 @@ class _Page:
         for group in newcomers:
             group.is_variant_of_known = len(stayers) > 1
             group.is_quiet |= is_reread and not is_familiar
+        if len(self.unseen) == 1 and newcomers[0].identity.is_other_choice(self.unseen[0].identity):
+            newcomers[0].is_quiet = True
+            self.result.verdicts[self.unseen[0]] = Absence.SUPERSEDED
+            return
         if stayers or self._are_other_products(newcomers):
             # A parent that stood for its variants, or an old reader's idea of them.
             for item in self.unseen if is_reread and newcomers[0].identity.variant else ():

@@ -193,6 +193,9 @@ def _sighting(
     fields = product.fields
     identity = identity_of(fields, product.sources, product.shop_id, witness, visit.reader, home)
     identity.address = identity.address or address
+    identity.is_preselected = (
+        witness == PAGE and bool(identity.variant) and len(visit.products) == 1
+    )
     kind = request.page if "recipe" in product.sources.values() else ""
     return Sighting(
         identity,

@@ -99,7 +99,9 @@ class Updates:
             item.shop_id = None if is_heir else item.shop_id
         ids = (each.identity.shop_id for each in finding.sightings)
         item.shop_id = next(filter(None, ids), item.shop_id)
-        item.home, item.listed = home, home.is_bulk or finding.best.identity.witness == LISTED
+        # While its old price stands, the page that gave it may have to be read once more.
+        if not (home.is_bulk and "price" in item.evidence.held):
+            item.home, item.listed = home, home.is_bulk or finding.best.identity.witness == LISTED
         item.digest, item.seen_at = 0 if item.evidence.held else finding.digest, at
         item.misses, item.missed_run_id, item.missed_since = 0, None, None
         item.removed_at, item.is_superseded = None, False

@@ -151,6 +151,12 @@ class Judge:
         flips = self._stock[switch]
         is_plain = "preorder" not in (old.fields[name], new.fields[name])
         is_same_source = switch.old_source == switch.new_source
+        if (
+            old.evidence.reader != new.evidence.reader
+            and switch.new_source == TEXT
+            and not is_plain
+        ):
+            return Corrected(switch.reason)  # readers differ most on what a back order is
         if not is_same_source or switch.new_source == TEXT or old.recipe != new.recipe:
             alike = flips[old.fields[name], new.fields[name]]
             were_so = sum(count for (state, _), count in flips.items() if state == old.fields[name])
