@@ -249,3 +249,13 @@ def test_a_long_folder_is_another_market_if_it_repeats_products(watch, mark):
     other = {f"/schweiz/{n}": Page([product(f"{n}!", **mark)], language="de") for n in "abc"}
     watch.crawl({"/": Page(links=[*own, *other], language="en"), **own, **other})
     assert [name for name, _ in watch.prices] == ["a", "b"]
+
+
+def test_linked_variants_that_show_nothing_of_their_own_are_no_items(watch):
+    pages = {
+        f"/tee-{n}": product("Tee", price, variant=str(n), shop_id=f"id:{n}", group="tee")
+        for n, price in enumerate(("10.00", "10.00", "12.00"))
+    }
+    for order in (list(pages), list(pages)[::-1]):
+        assert watch.crawl({"/": links(*order), **pages}) == []
+    assert (watch.prices, len(watch.stored)) == ([("Tee", "10.00"), ("Tee", "12.00")], 2)

@@ -221,3 +221,8 @@ def test_a_shopify_themes_variants(read):
 def test_a_shown_sale_price_overrules_opengraph(read):
     body = f'{H1}<p><del>$55</del> <b class="special-price">$40</b></p>'
     assert read("price", body, head='<meta property="og:price:amount" content="55">') == [("40",)]
+
+
+def test_a_sold_out_product_is_an_item_without_its_price(read):
+    body = '<div class="product"><h1>Oak Stool</h1><p class="stock">Out of stock</p></div>'
+    assert read("availability price", body) == [("out_of_stock", None)]

@@ -222,6 +222,8 @@ class ShownProduct:
             return True
         if self.is_clear and self.availability == OUT_OF_STOCK:
             return True  # the notice stands in for the order button
+        if self.availability == OUT_OF_STOCK and self._in_product_box and not self.lists_others:
+            return True  # many shops take the price off what is sold out
         if self._paid and priced and self._paid.line.ring <= 1 and self._in_product_box:
             return True
         if (form := order_form(self._subject)) and form.holds_heading:

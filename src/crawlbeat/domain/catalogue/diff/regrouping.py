@@ -25,9 +25,10 @@ def regroup(
     recipe: int,
     run_id: int,
 ) -> Regrouping:
-    result = Regrouping()
+    result = Regrouping(ignored=_look_alikes(groups))
     if not unseen and all(group.is_live for group in groups):
         return result
+    groups = [group for group in groups if group not in result.ignored]
     groups_at: defaultdict[str, list[Group]] = defaultdict(list)
     for group in groups:
         for address in group.addresses() if group.identity.has_page else ():
@@ -53,6 +54,23 @@ def regroup(
         if len(shown) > 1 or address in unseen_at:
             _Page(result, shown, unseen_at.get(address, []), recipe, run_id).settle()
     return result
+
+
+def _look_alikes(groups: Sequence[Group]) -> set[Group]:
+    """A few variants have addresses that a shop happens to link, such as colours on a card.
+
+    One that shows the same name, code, price and stock as a sibling would only be a duplicate.
+    """
+    chosen = [group for group in groups if group.identity.is_preselected and group.identity.group]
+    chosen.sort(key=lambda group: not group.is_live)
+    first: dict[tuple[object, ...], Group] = {}
+    found = set()
+    for group in chosen:
+        each = group.identity
+        shown = (each.group, each.name, each.sku, each.price, group.sightings[0].is_sold_out)
+        if first.setdefault(shown, group) is not group and not group.is_live:
+            found.add(group)
+    return found
 
 
 def _live_sightings(groups_at: Mapping[str, list[Group]]) -> dict[tuple[str, ...], list[Identity]]:
