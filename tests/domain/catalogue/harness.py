@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
 from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
-from crawlbeat.domain.catalogue.diff.identity import summary_of
+from crawlbeat.domain.catalogue.diff.identity.evidence import summary_of
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
 from crawlbeat.domain.catalogue.diff.updates import Updates, stale_marks
 from crawlbeat.domain.crawling.addresses import page_key
@@ -105,7 +105,7 @@ class Watch:
             if count == stop_after:
                 return changes
         if not self.refusal:
-            self.baseline = comparison.census.novelty.next_baseline(self.now)
+            self.baseline = comparison.census.next_baseline()
             self.baseline.reader = self.reader
         return sorted(changes, key=str)
 

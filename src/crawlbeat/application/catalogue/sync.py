@@ -17,7 +17,7 @@ from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
 from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
 from crawlbeat.domain.catalogue.diff.findings import BATCH
-from crawlbeat.domain.catalogue.diff.identity import ItemSummary, summary_of
+from crawlbeat.domain.catalogue.diff.identity.evidence import ItemSummary, summary_of
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
 from crawlbeat.domain.catalogue.diff.unread import why_nothing_was_found
 from crawlbeat.domain.catalogue.diff.updates import Update, Updates, stale_marks
@@ -191,7 +191,7 @@ class _Sync:
             return Done(ending=(Status.FAILED, reason))
         pages = self.work.state.counts.get("pages", 0)
         if not self.is_outdated:
-            catalogue.places = census.novelty.next_baseline(self.notes["began"])
+            catalogue.places = census.next_baseline()
             catalogue.observed_at = datetime.fromtimestamp(self.notes["began"], UTC)
             catalogue.page_count = pages
         problems = [self.cut_short] if self.cut_short else []

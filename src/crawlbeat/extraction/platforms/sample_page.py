@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from crawlbeat.domain.catalogue.diff.relations import is_tax
+from crawlbeat.domain.catalogue.diff.values.relations import is_tax
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import on_site, origin_of

@@ -1,6 +1,6 @@
 """Compares what a crawl saw with a catalogue. Start at `comparison`.
 
-`snapshot` sums the crawl up. `grouping` joins the sightings of one product, and `matching` and
-`regrouping` find its item. `values` says what changed, `novelty` what is new, and `absence` what
-is gone. `checks` says what must be fetched again first.
+`snapshot` sums the crawl up, and `census` finds which items it saw, by the rules in `identity`.
+`values` says what changed, `novelty` what is new and `absence` what is gone. `updates` gives the
+rows to write.
 """

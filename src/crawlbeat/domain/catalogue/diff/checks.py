@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from crawlbeat.domain.catalogue.diff.relations import Pair, is_another_unit
-from crawlbeat.domain.catalogue.diff.verdicts import FEW
+from crawlbeat.domain.catalogue.diff.values.relations import Pair, is_another_unit
+from crawlbeat.domain.catalogue.diff.values.verdicts import FEW
 
 SUSPECT_FROM_PRODUCTS = 10
 

@@ -13,21 +13,20 @@ from typing import NamedTuple
 
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.diff import checks
-from crawlbeat.domain.catalogue.diff.absence import Absence
+from crawlbeat.domain.catalogue.diff.absence.losses import Losses, front_of
+from crawlbeat.domain.catalogue.diff.absence.missing import MissingItems
+from crawlbeat.domain.catalogue.diff.absence.rules import Absence
 from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.findings import Finding, Findings, Records
-from crawlbeat.domain.catalogue.diff.identity import BULK, PAGE, ItemSummary
-from crawlbeat.domain.catalogue.diff.snapshot import PageSummary, Round
+from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, PAGE, ItemSummary
+from crawlbeat.domain.catalogue.diff.snapshot import Round
 from crawlbeat.domain.catalogue.diff.unread import measure_coverage
-from crawlbeat.domain.catalogue.diff.verdicts import Changed, Judge, Unsure, Verdict
+from crawlbeat.domain.catalogue.diff.values.verdicts import Changed, Judge, Unsure, Verdict
 from crawlbeat.domain.crawling.addresses import page_key
 from crawlbeat.domain.crawling.pages import PageRequest
-from crawlbeat.domain.crawling.visit import Outcome
 
 # When bulk JSON takes over from pages, this many items that differ are read both ways.
 MOST_READ_BOTH_WAYS = 20
-_GONE = (Absence.REMOVED, Absence.MISSED)
-_UNCONFIRMED = (Absence.FADING, Absence.UNREAD)
 
 
 class Move(NamedTuple):
@@ -42,30 +41,32 @@ class Move(NamedTuple):
 
 class Comparison:
     def __init__(self, census: Census, records: Records) -> None:
-        self.census, self.records = census, records
+        self.census = census
         self.snapshot, self.facts = census.snapshot, census.facts
         self.findings = Findings(census, records)
+        self._missing = MissingItems(census)
+        self.losses = Losses(census, self._missing)
         self._compared = sum(group.is_live for group in census.groups)
 
     def rechecks(self) -> list[PageRequest]:
         """The own pages of known items that the crawl did not come by."""
-        requests = self._own_pages(self.census.to_recheck())
+        requests = self._own_pages(self._missing.to_recheck())
         if self.census.unseen and not self.census.groups and not self.snapshot.is_shut_out:
             # Only the front page can tell a dead product from a dead shop.
-            fronts = {_front(page.url) for page in self.snapshot.start_pages}
+            fronts = {front_of(page.url) for page in self.snapshot.start_pages}
             unasked = (url for url in fronts if page_key(url) not in self.snapshot.pages)
             requests += [PageRequest(url, "", recheck=True) for url in unasked]
         return requests
 
     def confirmations(self) -> list[PageRequest]:
         """The pages to fetch once more, before what they showed is reported."""
-        if self.facts.is_accepted or self._loss():
+        if self.facts.is_accepted or self.losses.loss():
             return []
         pages = [self.snapshot.pages[move.finding.best.page] for move in self._doubts]
         both_ways = self._to_read_both_ways()
         pages += [self.snapshot.pages[finding.best.page] for finding in both_ways]
-        for item, absence in self._judged_absences.items():
-            pages += self._pages_that_lack(item) if absence is Absence.REMOVED else ()
+        for item, absence in self.losses.judged.items():
+            pages += self.losses.pages_that_lack(item) if absence is Absence.REMOVED else ()
         asked = {page.key: page.task_id for page in pages}
         requests = [replace(each, confirm=True) for each in self.findings.requests(asked.values())]
         requests += self._own_pages([each.group.known for each in both_ways if each.group.known])
@@ -75,7 +76,7 @@ class Comparison:
         """Why the crawl is suspect, so that its values enter the catalogue only if accepted."""
         if self.facts.is_accepted:
             return None
-        if loss := self._loss():
+        if loss := self.losses.loss():
             return loss
         moves = [_prices(move) for move in self._moves if _is_new_price(move)]
         priced = sum(group.is_live and bool(group.identity.price) for group in self.census.groups)
@@ -83,24 +84,6 @@ class Comparison:
             count = f"{len(moves)} of {priced} prices moved"
             return f"{count}, most of them tenfold or more"
         return None
-
-    @cached_property
-    def absences(self) -> dict[ItemSummary, Absence]:
-        """Of the items not seen. Nothing counts towards a removal unless the shop is healthy."""
-        if self.facts.is_accepted:
-            return self._judged_absences
-        if not self._is_healthy:
-            return dict.fromkeys(self._judged_absences, Absence.UNREAD)
-        if not self.census.groups and all(map(_is_front, self.snapshot.start_pages)):
-            # A notice in place of the whole shop looks like a soft 404 on each of its pages.
-            return {
-                item: absence if absence in _GONE and self._is_vacated(item) else Absence.UNREAD
-                for item, absence in self._judged_absences.items()
-            }
-        return {
-            item: Absence.MISSED if absence is Absence.REMOVED and self._wavers(item) else absence
-            for item, absence in self._judged_absences.items()
-        }
 
     @cached_property
     def held(self) -> set[tuple[Finding, str]]:
@@ -127,11 +110,11 @@ class Comparison:
     def unbelieved(self) -> list[ItemSummary]:
         """The items that a refused crawl leaves unconfirmed."""
         moved = (move.finding.group.known for move in self._moves)
-        return [*self._judged_absences, *{item: None for item in moved if item}]
+        return [*self.losses.judged, *{item: None for item in moved if item}]
 
     def coverage(self) -> tuple[Coverage, bool]:
         """With whether too much went unread."""
-        unread = [item for item, each in self._judged_absences.items() if each is Absence.UNREAD]
+        unread = [item for item, each in self.losses.judged.items() if each is Absence.UNREAD]
         unread += [g.known for g in self.census.groups if g.known and self.census.lacks_its_page(g)]
         # A recipe may well read stock alone.
         needs_price = self.facts.is_automatic or any(
@@ -139,69 +122,6 @@ class Comparison:
         )
         pages = (item.page for item in unread if item.page)
         return measure_coverage(self.snapshot, self.census.groups, pages, needs_price)
-
-    @cached_property
-    def _judged_absences(self) -> dict[ItemSummary, Absence]:
-        """Without the items that another run has seen since."""
-        return {
-            item: absence
-            for item, absence in self.census.absences.items()
-            if not self.missed_at(item) < item.seen_at <= self.facts.now
-        }
-
-    def missed_at(self, item: ItemSummary) -> float:
-        page = self.census.page_of(item)
-        return (page and page.at) or self.facts.began
-
-    @cached_property
-    def _live(self) -> int:
-        """How many products there were, without those that were fading already."""
-        absences = self.census.absences
-        return len(
-            {
-                item.product
-                for item in self.census.known
-                if not item.is_removed
-                and absences.get(item) is not Absence.SUPERSEDED
-                and not self._was_fading(item)
-            }
-        )
-
-    def _is_vacated(self, item: ItemSummary) -> bool:
-        page = self.census.page_of(item)
-        return page is None or page.is_vacated
-
-    def _was_fading(self, item: ItemSummary) -> bool:
-        page = self.census.page_of(item)
-        is_dead = page is not None and page.is_vacated
-        return item.misses > 0 and item in self.census.absences and not is_dead
-
-    @cached_property
-    def _is_healthy(self) -> bool:
-        pages = self.snapshot.pages
-        starts = list(self.snapshot.start_pages)
-        fronts = [pages.get(page_key(_front(page.url))) for page in starts]
-        is_up = any(page.has_content for page in starts) or any(
-            front and not front.is_start and front.landing.outcome == Outcome.READ
-            for front in fronts
-        )
-        if not self.census.groups:
-            return is_up and self._live <= 1
-        return is_up or self._compared * 2 >= self._live
-
-    def _loss(self) -> str | None:
-        seen = {group.known.product for group in self.census.groups if group.known}
-        absences = self._judged_absences
-        lost = {
-            item.product
-            for item, absence in absences.items()
-            if not self._was_fading(item)
-            and (absence in _GONE or (absence in _UNCONFIRMED and not item.is_stale))
-        } - seen
-        is_outage = not self._is_healthy and any(each in _GONE for each in absences.values())
-        if not checks.has_lost_too_much(len(lost), self._live, not is_outage):
-            return None
-        return f"{len(lost)} of {self._live} products vanished or turned unreadable"
 
     def _own_pages(self, known: Sequence[ItemSummary]) -> list[PageRequest]:
         requests = []
@@ -224,18 +144,6 @@ class Comparison:
             and self.census.page_of(known) is None
         ]
         return differing[:MOST_READ_BOTH_WAYS]
-
-    def _pages_that_lack(self, item: ItemSummary) -> list[PageSummary]:
-        if page := self.census.page_of(item):
-            return [page]
-        listing = self.snapshot.listings.get(item.listing or "")
-        return [self.snapshot.pages[key] for key in listing.pages] if listing else []
-
-    def _wavers(self, item: ItemSummary) -> bool:
-        """Whether the second fetch failed to bear the first out."""
-        return any(
-            page.outcome_again not in (None, page.outcome) for page in self._pages_that_lack(item)
-        )
 
     @cached_property
     def _moves(self) -> list[Move]:
@@ -281,11 +189,3 @@ def _is_new_price(move: Move) -> bool:
 def _prices(move: Move) -> tuple[Decimal, Decimal]:
     assert isinstance(move.verdict, Changed)
     return Decimal(move.verdict.old), Decimal(move.new)
-
-
-def _is_front(page: PageSummary) -> bool:
-    return page.key == page_key(_front(page.url))
-
-
-def _front(url: str) -> str:
-    return "/".join(url.split("/", 3)[:3]) + "/"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from crawlbeat.domain.catalogue.diff.census import Census
-from crawlbeat.domain.catalogue.diff.grouping import Group
-from crawlbeat.domain.catalogue.diff.identity import PAGE, ItemSummary
-from crawlbeat.domain.catalogue.diff.reading import Reading, merged, ranked, stored_reading
+from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE, ItemSummary
+from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 from crawlbeat.domain.catalogue.diff.snapshot import Sighting
+from crawlbeat.domain.catalogue.diff.values.reading import Reading, merged, ranked, stored_reading
 from crawlbeat.domain.catalogue.item import Home, Item
 from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.crawling.visit import Visit

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 from sys import intern
 
-from crawlbeat.domain.catalogue.diff.identity import BULK, LISTED, PAGE, Identity, identity_of
+from crawlbeat.domain.catalogue.diff.identity.evidence import (
+    BULK,
+    LISTED,
+    PAGE,
+    Identity,
+    identity_of,
+)
 from crawlbeat.domain.catalogue.diff.listings import ListingTally
 from crawlbeat.domain.crawling.addresses import address_of, page_key
 from crawlbeat.domain.crawling.pages import SAMPLE_PAGE, PageRequest, Product

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from crawlbeat.domain.catalogue.coverage import MAX_LISTED, Coverage, UnreadPage
-from crawlbeat.domain.catalogue.diff.grouping import Group
-from crawlbeat.domain.catalogue.diff.identity import BULK
+from crawlbeat.domain.catalogue.diff.identity.evidence import BULK
+from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Round
 from crawlbeat.domain.crawling.addresses import address_of, parameters_of
 from crawlbeat.domain.crawling.visit import Outcome

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from crawlbeat.domain.catalogue.diff.absence import Absence
+from crawlbeat.domain.catalogue.diff.absence.rules import Absence
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
 from crawlbeat.domain.catalogue.diff.findings import BATCH, Finding, Loaded, batches
-from crawlbeat.domain.catalogue.diff.identity import LISTED, ItemSummary
-from crawlbeat.domain.catalogue.diff.news import News
-from crawlbeat.domain.catalogue.diff.reading import Reading, stored_reading
-from crawlbeat.domain.catalogue.diff.revising import History, revise
-from crawlbeat.domain.catalogue.diff.verdicts import Changed, Corrected, Unsure, Verdict
+from crawlbeat.domain.catalogue.diff.identity.evidence import LISTED, ItemSummary
+from crawlbeat.domain.catalogue.diff.novelty.announcing import News
+from crawlbeat.domain.catalogue.diff.values.reading import Reading, stored_reading
+from crawlbeat.domain.catalogue.diff.values.revising import History, revise
+from crawlbeat.domain.catalogue.diff.values.verdicts import Changed, Corrected, Unsure, Verdict
 from crawlbeat.domain.catalogue.item import Change, Item
 
 Owners = tuple[int, int, int]  # the ids of the catalogue, the seller and the user
@@ -48,7 +48,7 @@ class Updates:
         for finding in self._comparison.findings.all:
             identity = finding.best.identity
             products[identity.address if identity.has_page else finding].append(finding)
-        for item in self._comparison.absences:
+        for item in self._comparison.losses.absences:
             products[item.product].append(item)
         batch: list[Finding | ItemSummary] = []
         for entries in products.values():
@@ -127,8 +127,8 @@ class Updates:
         return verdicts
 
     def _absent(self, summary: ItemSummary, item: Item, history: History) -> Item:
-        absence = self._comparison.absences[summary]
-        at = _moment(self._comparison.missed_at(summary))
+        absence = self._comparison.losses.absences[summary]
+        at = _moment(self._comparison.losses.missed_at(summary))
         item.digest, item.is_stale = 0, True  # so that its next sighting is looked at
         if absence in _COUNTED and item.missed_run_id != self._run_id:
             item.misses, item.missed_run_id = item.misses + 1, self._run_id

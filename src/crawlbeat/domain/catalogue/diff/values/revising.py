@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from crawlbeat.domain.catalogue.diff.reading import Reading, stored_reading
-from crawlbeat.domain.catalogue.diff.verdicts import (
+from crawlbeat.domain.catalogue.diff.values.reading import Reading, stored_reading
+from crawlbeat.domain.catalogue.diff.values.verdicts import (
     TEXT,
     Changed,
     Corrected,

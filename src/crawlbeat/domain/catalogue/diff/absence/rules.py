@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from crawlbeat.domain.catalogue.diff.identity import ItemSummary
+from crawlbeat.domain.catalogue.diff.identity.evidence import ItemSummary
 from crawlbeat.domain.catalogue.diff.snapshot import PageSummary, Round
 from crawlbeat.domain.crawling.visit import Outcome
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from crawlbeat.domain.catalogue.diff.reading import Reading, testimony
-from crawlbeat.domain.catalogue.diff.relations import (
+from crawlbeat.domain.catalogue.diff.values.reading import Reading, testimony
+from crawlbeat.domain.catalogue.diff.values.relations import (
     Pair,
     Relation,
     find_relation,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from sys import intern
 
-from crawlbeat.domain.catalogue.diff.names import plain_name
+from crawlbeat.domain.catalogue.diff.identity.names import plain_name
 from crawlbeat.domain.catalogue.item import LISTING, Item
 from crawlbeat.domain.crawling.addresses import address_of, page_key, split_options
 

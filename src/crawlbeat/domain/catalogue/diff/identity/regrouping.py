@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from crawlbeat.domain.catalogue.diff.absence import Absence
-from crawlbeat.domain.catalogue.diff.grouping import Group
-from crawlbeat.domain.catalogue.diff.identity import BULK, PAGE, Identity, ItemSummary
+from crawlbeat.domain.catalogue.diff.absence.rules import Absence
+from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, PAGE, Identity, ItemSummary
+from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from crawlbeat.domain.catalogue.diff.identity import Identity
+from crawlbeat.domain.catalogue.diff.identity.evidence import Identity
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, Round, Sighting
 from crawlbeat.domain.crawling.addresses import address_of
 

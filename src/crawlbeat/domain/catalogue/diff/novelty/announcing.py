@@ -4,8 +4,8 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from crawlbeat.domain.catalogue.diff.census import Census
-from crawlbeat.domain.catalogue.diff.grouping import Group
-from crawlbeat.domain.catalogue.diff.identity import BULK, PAGE, Identity
+from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, PAGE, Identity
+from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 
 # Another reader or other headers may find links that the last crawl did not. If there are more
 # strangers than this count and this share of the catalogue, that is what happened.
@@ -16,7 +16,7 @@ _PLAUSIBLE_WITHOUT_PLACES = (2, 0.05)
 class News:
     def __init__(self, census: Census) -> None:
         self._census, self._novelty = census, census.novelty
-        baseline = census.novelty.baseline
+        baseline = census.places.baseline
         self._is_reread = bool(baseline and baseline.reader != census.snapshot.reader)
 
     def is_new(self, group: Group) -> bool:
@@ -29,16 +29,16 @@ class News:
 
     def may_prove_new(self, group: Group) -> bool:
         """Of a stranger that is not announced: a place that went unread might have shown it."""
-        novelty = self._novelty
-        if not novelty.baseline or self._is_reread:
+        places = self._census.places
+        if not places.baseline or self._is_reread:
             return False
         if self._is_known_product(group) and not group.is_quiet:
             return False
-        return novelty.has_skipped_a_place and not novelty.was_seen(group)
+        return places.has_skipped_a_place and not self._novelty.was_seen(group)
 
     @cached_property
     def _newcomers(self) -> set[Group]:
-        baseline = self._novelty.baseline
+        baseline = self._census.places.baseline
         if baseline is None:
             return set()
         strangers = [g for g in self._census.strangers if not self._is_known_product(g)]
@@ -73,7 +73,7 @@ class News:
             return True
         if identity.is_preselected and identity.group in self._groups:
             return True
-        baseline = self._novelty.baseline
+        baseline = self._census.places.baseline
         if identity.witness == PAGE and baseline and not baseline.is_summary:
             return False  # the baseline says whether its page was seen
         keys = {identity.sku, "" if group.is_variant_of_known else identity.declared}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from crawlbeat.domain.catalogue.diff.grouping import Group
-from crawlbeat.domain.catalogue.diff.identity import BULK, LISTED
+from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, LISTED
+from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 from crawlbeat.domain.catalogue.diff.snapshot import Round, Sighting
 from crawlbeat.domain.catalogue.item import LISTING, PRICE_FIELDS, Evidence, Item
 from crawlbeat.domain.crawling.pages import Product

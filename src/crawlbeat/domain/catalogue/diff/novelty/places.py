@@ -1,0 +1,124 @@
+"""A crawl's pages beside the baseline: which were read in full, now and before."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from crawlbeat.domain.catalogue.baseline import Baseline, Place
+from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
+from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE, ItemSummary
+from crawlbeat.domain.catalogue.diff.listings import ListingTally
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, Round
+from crawlbeat.domain.crawling.visit import Outcome
+
+UNSEEN = Place()
+
+
+class Places:
+    def __init__(
+        self,
+        baseline: Baseline | None,
+        snapshot: CrawlSnapshot,
+        known: Sequence[ItemSummary],
+        facts: CrawlFacts,
+    ) -> None:
+        self._snapshot, self._known, self._facts = snapshot, known, facts
+        self.baseline = baseline if baseline and self._still_holds(baseline, known) else None
+        self.earlier = self.baseline.places if self.baseline else {}
+
+    @cached_property
+    def item_pages(self) -> set[int | None]:
+        return {item.page for item in self._known}
+
+    @cached_property
+    def own_pages(self) -> set[int]:
+        """The pages from which known items were read."""
+        own = (item for item in self._known if item.identity.witness == PAGE)
+        return {item.page for item in own if item.page is not None}
+
+    def is_read_in_full(self, key: int) -> bool:
+        page = self._snapshot.pages.get(key)
+        if page is None or page.landing.outcome != Outcome.READ or not page.has_content:
+            return False
+        if page.target and (page.outcome != Outcome.MOVED or page.target.is_start):
+            return False  # what stands at this address was not shown
+        if page.round != Round.LINKED and not page.links and not page.listing:
+            return False  # the links of a recheck are not looked at
+        listing = page.landing.listing
+        if listing:
+            return listing in self._whole_listings
+        return not (page.landing.reason or page.landing.is_cut_short)
+
+    def is_whole(self, listing: ListingTally) -> bool:
+        """Whether none of its pages was lost. A link past its end may well be dead."""
+
+        def was_read(key: int) -> bool:
+            page = self._snapshot.pages.get(key)
+            if page is None or page.outcome in (Outcome.FAILED, Outcome.DISALLOWED):
+                return False
+            if page.target:  # a shop that is in trouble redirects to pages that it has already
+                is_own = page.outcome == Outcome.MOVED or page.target.round != Round.LINKED
+                if is_own and page.target.key in listing.pages:
+                    return True
+            elif page.has_content:
+                return True
+            if listing.has_ended:
+                return True
+            return self.earlier.get(key, UNSEEN).dead > 0
+
+        return listing.is_whole(was_read)
+
+    @cached_property
+    def read_before(self) -> dict[int, float]:
+        """When each place of this crawl was last read in full. A listing's pages count as one."""
+        pages = self._snapshot.pages
+        if self.baseline and self.baseline.is_summary:
+            return {key: 0.0 for key, page in pages.items() if not page.is_product}
+        times: dict[int, float] = {}
+        for key, page in pages.items():
+            if read_at := self.earlier.get(key, UNSEEN).read_at:
+                times[page.landing.key] = read_at
+        for listing in self._snapshot.listings.values():
+            places = [self.earlier[key] for key in listing.pages if key in self.earlier]
+            has_gap = any(not (each.read_at or each.is_new or each.dead) for each in places)
+            known = [times.pop(key) for key in listing.pages if key in times]
+            if known and not has_gap:
+                times |= dict.fromkeys(listing.pages, max(known))
+        return times
+
+    @cached_property
+    def has_skipped_a_place(self) -> bool:
+        """Whether a place that the last crawl read could not be read this time."""
+        times = [place.read_at for place in self.earlier.values() if place.read_at]
+        latest = max(times, default=0.0)
+        return any(
+            place.read_at == latest and not self.is_read_in_full(key)
+            for key, place in self.earlier.items()
+        )
+
+    @cached_property
+    def may_hide_a_product(self) -> bool:
+        """Whether a listing was read with gaps, or a page not at all that is new or once was."""
+        if any(listing.is_shuffled() for listing in self._snapshot.listings.values()):
+            return True
+        for key, page in self._snapshot.pages.items():
+            if page.round != Round.LINKED or key in self.item_pages or page.landing.shows_items:
+                continue
+            if page.target and not self.earlier.get(key, UNSEEN).read_at:
+                continue  # its target is judged for itself
+            place = self.earlier.get(key)
+            if (place is None or place.is_new or place.read_at) and not self.is_read_in_full(key):
+                return True
+        return False
+
+    @cached_property
+    def _whole_listings(self) -> set[str]:
+        return {name for name, each in self._snapshot.listings.items() if self.is_whole(each)}
+
+    def _still_holds(self, baseline: Baseline, known: Sequence[ItemSummary]) -> bool:
+        """Another recipe, or another language, has other links."""
+        before, now = baseline.language, self._snapshot.language
+        if before and now and before[:2] != now[:2]:
+            return False
+        if baseline.recipe is None:
+            return any(item.recipe == self._facts.recipe for item in known)
+        return baseline.recipe == self._facts.discovery
