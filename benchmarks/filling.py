@@ -10,15 +10,20 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.files.workflow_file import workflow_from
+from crawlbeat.adapters.files.workflows.document import workflow_from
+from crawlbeat.adapters.sql.catalogue import tables
+from crawlbeat.adapters.sql.catalogue.tables import sellers
+from crawlbeat.adapters.sql.core.sequences import set_last_id
+from crawlbeat.adapters.sql.runs.tables import runs
+from crawlbeat.adapters.sql.schedules.tables import schedules
 from crawlbeat.adapters.sql.schema import prepare
-from crawlbeat.adapters.sql.sequences import set_last_id
+from crawlbeat.adapters.sql.service.tables import hosts
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.adapters.sql.tables import catalogue, engine, workflows
-from crawlbeat.application.management.accounts import first_admin
-from crawlbeat.application.management.workflows import store_workflow
-from crawlbeat.domain.owned import AUTOMATIC_CRAWL
-from crawlbeat.domain.users import User
+from crawlbeat.adapters.sql.tasks.tables import outbox, tasks
+from crawlbeat.application.accounts.users import first_admin
+from crawlbeat.application.workflows.workflows import store_workflow
+from crawlbeat.domain.accounts.users import User
+from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL
 
 ADMIN, MINOR, MAJOR = 1, 2, 3
 DAY = 86_400
@@ -125,13 +130,13 @@ class _Filler:
         count = self.seller_count
         host = text("shop", (N + 9) // 10) + ".example"
         self.insert(
-            workflows.sellers, count, user_id=either(self.minors >= N, MINOR, MAJOR),
+            sellers, count, user_id=either(self.minors >= N, MINOR, MAJOR),
             name=text("Seller "), url="https://" + host + text("/"), host=host, vars={},
             **self.made,
         )  # fmt: skip
-        self.insert(engine.hosts, count // 10, name=text("shop") + ".example")
+        self.insert(hosts, count // 10, name=text("shop") + ".example")
         self.insert(
-            catalogue.catalogues, count, seller_id=N, name="products", item_count=100,
+            tables.catalogues, count, seller_id=N, name="products", item_count=100,
             page_count=100, observed_at=self.long_ago,
         )  # fmt: skip
 
@@ -140,7 +145,7 @@ class _Filler:
         is_minor, crawls = self.minors >= N, self.seller_count >= N
         due = self.time(self.age + 3600 + N % 80_000)
         self.insert(
-            engine.schedules, count, user_id=either(is_minor, MINOR, MAJOR),
+            schedules, count, user_id=either(is_minor, MINOR, MAJOR),
             workflow_id=either(is_minor, 1, 2) + either(crawls, 0, 2),
             seller_id=either(crawls, N, None), job_id=text("job-"), name=text("Schedule "),
             trigger_type="interval", interval={"days": 1}, timezone="UTC",
@@ -155,13 +160,13 @@ class _Filler:
             "url": text("https://shop.example/products/"),
         }  # fmt: skip
         self.insert(
-            catalogue.items, count, catalogue_id=self.seller(count), key=N, digest=N,
+            tables.items, count, catalogue_id=self.seller(count), key=N, digest=N,
             availability=either(N % 20 == 1, "out_of_stock", "in_stock"), extra={}, sources={},
             listed=False, is_stale=False, first_seen_at=self.long_ago, seen_at=self.long_ago,
             **shared,
         )  # fmt: skip
         self.insert(
-            catalogue.changes, count, item_id=N, run_id=(N - 1) * runs // max(count, 1) + 1,
+            tables.changes, count, item_id=N, run_id=(N - 1) * runs // max(count, 1) + 1,
             kind="price", old="13.00", new="12.50", at=self.spread(count, 28 * DAY), **shared,
         )  # fmt: skip
 
@@ -171,14 +176,14 @@ class _Filler:
         seller, owner = self.seller(count), self.owner(count)
         step = {"products": {"status": "completed", "counts": {"done": 1}}}
         self.insert(
-            engine.runs, count, schedule_id=seller, seller_id=seller, user_id=owner,
+            runs, count, schedule_id=seller, seller_id=seller, user_id=owner,
             workflow_id=owner - 1, definition_id=owner - 1, run_key=text("", N + _FIRST),
             scheduled_for=at, triggered_at=at, started_at=at, finished_at=at, origin="schedule",
             options={}, status=either(has_failed, "failed", "completed"), steps=step,
             duration_ms=900, task_count=1, covers=1,
         )  # fmt: skip
         self.insert(
-            engine.tasks, count, crawl_task_id=self.uuid, run_id=N, crawl_scheduler_id=seller,
+            tasks, count, crawl_task_id=self.uuid, run_id=N, crawl_scheduler_id=seller,
             seller_id=seller, user_id=owner, request_url=text("https://shop.example/products/"),
             status=either(has_failed, "FAILED", "SUCCESS"), created_at=at, updated_at=at,
             step="products", kind="page", lane="host:shop.example", turn=N, dedupe_key=N,
@@ -187,7 +192,7 @@ class _Filler:
         recent = count // 24  # the outbox keeps an hour's
         sent = self.spread(recent, 1800)
         self.insert(
-            engine.outbox, recent, crawl_task_outbox_id=self.uuid, idempotency_key=text("key-"),
+            outbox, recent, crawl_task_outbox_id=self.uuid, idempotency_key=text("key-"),
             crawl_task_id=N + count - recent, run_id=N + count - recent, message_payload={},
             status="COMPLETED", created_at=sent, processed_at=sent, turn=N,
         )  # fmt: skip

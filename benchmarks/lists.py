@@ -13,8 +13,8 @@ from benchmarks.harness import print_table
 from benchmarks.serving import SHRINK, percentile, require, served
 from crawlbeat.adapters.credentials import JwtSigner
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.application.management import tokens
-from crawlbeat.application.management.paging import cursor_at
+from crawlbeat.application.accounts import tokens
+from crawlbeat.application.pagination import cursor_at
 
 ROWS, SCHEDULES, SELLERS = 1_000_000 // SHRINK, 100_000 // SHRINK, 10_000 // SHRINK
 USERS = {"admin": ADMIN, "user with 99%": MAJOR, "user with 1%": MINOR}

@@ -18,8 +18,9 @@ import sqlalchemy as sa
 from benchmarks.filling import ADMIN, DAY, fill
 from benchmarks.harness import CRAWLBEAT, measure, print_table, until
 from benchmarks.serving import SHRINK, answering, require, served
+from crawlbeat.adapters.sql.runs.tables import runs
+from crawlbeat.adapters.sql.schedules.tables import schedules
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.adapters.sql.tables.engine import runs, schedules
 
 SIZES = (10_000 // SHRINK, 100_000 // SHRINK)
 PAGE = 500

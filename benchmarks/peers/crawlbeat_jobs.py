@@ -5,8 +5,8 @@ import uvloop
 
 from benchmarks.peers.tally import ADDED_SINGLY, JOBS, TRIGGER, URL, job, last_start, report
 from crawlbeat import PersistentScheduler
+from crawlbeat.adapters.sql.schedules.tables import schedules
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.adapters.sql.tables.engine import schedules
 
 
 async def burst(scheduler):

@@ -3,9 +3,15 @@
 # Every command passes through here, so names load on first use, and `typing` not at all.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from crawlbeat.application.steps.calling import JobContext, current_job
-    from crawlbeat.application.steps.registry import step
-    from crawlbeat.domain.errors import Conflict, CrawlbeatError, Invalid, NotFound, Unavailable
+    from crawlbeat.application.workflows.steps.calling import JobContext, current_job
+    from crawlbeat.application.workflows.steps.functions import step
+    from crawlbeat.domain.common.errors import (
+        Conflict,
+        CrawlbeatError,
+        Invalid,
+        NotFound,
+        Unavailable,
+    )
     from crawlbeat.entrypoints.library.records import Job, JobRun
     from crawlbeat.entrypoints.library.scheduler import PersistentScheduler
 
@@ -24,9 +30,9 @@ __all__ = [
 ]
 
 _HOMES = {
-    "application.steps.calling": ("JobContext", "current_job"),
-    "application.steps.registry": ("step",),
-    "domain.errors": ("Conflict", "CrawlbeatError", "Invalid", "NotFound", "Unavailable"),
+    "application.workflows.steps.calling": ("JobContext", "current_job"),
+    "application.workflows.steps.functions": ("step",),
+    "domain.common.errors": ("Conflict", "CrawlbeatError", "Invalid", "NotFound", "Unavailable"),
     "entrypoints.library.records": ("Job", "JobRun"),
     "entrypoints.library.scheduler": ("PersistentScheduler",),
 }

@@ -11,31 +11,31 @@ from crawlbeat.adapters.broker.app import make_app
 from crawlbeat.adapters.broker.publisher import CeleryPublisher
 from crawlbeat.adapters.sql.schema import prepare
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.application.alerts.herald import Herald
+from crawlbeat.application.accounts.ports import Vault
+from crawlbeat.application.alerts.ports import ChannelKit
+from crawlbeat.application.alerts.scheduler import Herald
+from crawlbeat.application.engine.broker.delivery import Recall
+from crawlbeat.application.engine.broker.relay import Relay
+from crawlbeat.application.engine.broker.worker import ReceivingWorker
 from crawlbeat.application.engine.claiming import Claimant
-from crawlbeat.application.engine.delivering import Recall
+from crawlbeat.application.engine.handler import Handler
+from crawlbeat.application.engine.heartbeat import Presence
 from crawlbeat.application.engine.lanes import Lanes, host_window
-from crawlbeat.application.engine.presence import Presence
-from crawlbeat.application.engine.pruning import Pruning
-from crawlbeat.application.engine.receiving import ReceivingWorker
-from crawlbeat.application.engine.relay import Relay
+from crawlbeat.application.engine.reaper import Upkeep
+from crawlbeat.application.engine.registry import Toolkit
+from crawlbeat.application.engine.retention import Pruning
 from crawlbeat.application.engine.scheduler import Scheduler
 from crawlbeat.application.engine.service import Engine, Loop
-from crawlbeat.application.engine.toolkit import Toolkit
-from crawlbeat.application.engine.upkeep import Upkeep
-from crawlbeat.application.engine.work import Handler
 from crawlbeat.application.engine.worker import Worker
-from crawlbeat.application.ports import SCHEDULES_CHANGED
-from crawlbeat.application.ports.alerts import ChannelKit, Vault
-from crawlbeat.application.steps import registry
-from crawlbeat.domain.delivery import ATTENDS, CONSUMES
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.hosts import ONE_RUN
-from crawlbeat.domain.keys import new_uuid
-from crawlbeat.domain.messages import Message
-from crawlbeat.domain.owned import JOBS_WORKFLOW
-from crawlbeat.domain.tasks import STEP_LANE
-from crawlbeat.domain.web import HostLimits
+from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED
+from crawlbeat.application.workflows.steps import functions as registry
+from crawlbeat.domain.alerts.messages import Message
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.ids import new_uuid
+from crawlbeat.domain.execution.broker import ATTENDS, CONSUMES
+from crawlbeat.domain.execution.hosts import ONE_RUN, HostLimits
+from crawlbeat.domain.execution.task import STEP_LANE
+from crawlbeat.domain.workflows.model import JOBS_WORKFLOW
 from crawlbeat.settings import Settings
 
 
@@ -174,14 +174,14 @@ def full_toolkit(settings: Settings, store: SqlStore, *, is_awaited: bool = Fals
     from crawlbeat.adapters.http.client import HttpClient
     from crawlbeat.adapters.http.polite import PoliteFetcher
     from crawlbeat.adapters.notify import Notifier
-    from crawlbeat.application.alerts.sending import AlertSender
+    from crawlbeat.application.accounts.secrets import reveal
+    from crawlbeat.application.alerts.delivery import AlertSender
     from crawlbeat.application.catalogue.sync import sync_catalogue
-    from crawlbeat.application.crawl.visiting import Visitor
-    from crawlbeat.application.management.secrets import reveal
-    from crawlbeat.application.steps.export_step import ExportStep
-    from crawlbeat.application.steps.http_step import HttpStep
-    from crawlbeat.application.steps.notify_step import notify
-    from crawlbeat.application.steps.python_step import call_step
+    from crawlbeat.application.crawling.fetch_page import Visitor
+    from crawlbeat.application.workflows.steps.export_step import ExportStep
+    from crawlbeat.application.workflows.steps.http_step import HttpStep
+    from crawlbeat.application.workflows.steps.notify_step import notify
+    from crawlbeat.application.workflows.steps.python_step import call_step
     from crawlbeat.extraction.plans import plan_for
 
     functions, keys = known_functions(settings), vault(settings)

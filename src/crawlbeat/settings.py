@@ -12,7 +12,7 @@ from platformdirs import user_data_path
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from crawlbeat.domain.errors import Invalid
+from crawlbeat.domain.common.errors import Invalid
 
 Networks = Annotated[list[IPv4Network | IPv6Network], NoDecode]
 Names = Annotated[list[str], NoDecode]

@@ -4,12 +4,12 @@ from datetime import timedelta
 
 import pytest
 
-from crawlbeat.application.alerts.herald import Herald
-from crawlbeat.application.alerts.sending import AlertSender
-from crawlbeat.application.engine.firing import fire_due
-from crawlbeat.application.engine.work import Done
+from crawlbeat.application.alerts.delivery import AlertSender
+from crawlbeat.application.alerts.scheduler import Herald
+from crawlbeat.application.engine.handler import Done
+from crawlbeat.application.engine.scheduler import fire_due
 from crawlbeat.domain.catalogue.item import Change
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from tests.support.office import Office
 from tests.support.receivers import WebhookReceiver
 from tests.support.stock import add_items

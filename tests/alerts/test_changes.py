@@ -5,9 +5,9 @@ from decimal import Decimal
 import pytest
 import sqlalchemy as sa
 
-from crawlbeat.application import run_control
-from crawlbeat.application.alerts.herald import queue_digests
-from crawlbeat.domain.alerts.criteria import Criteria
+from crawlbeat.application.alerts.scheduler import queue_digests
+from crawlbeat.application.runs import control
+from crawlbeat.domain.alerts.channels import Criteria
 
 
 def names(message):
@@ -48,12 +48,12 @@ def test_each_ending_of_a_run_reports_only_what_is_new(desk):
     desk.rule()
     run_id = desk.start(desk.workflow(), seller := desk.shop("acme"))
     desk.reprice(seller, run_id, first=(10, 9))
-    desk.store.write(run_control.cancel, run_id)
-    desk.store.write(run_control.retry, run_id)
+    desk.store.write(control.cancel, run_id)
+    desk.store.write(control.retry, run_id)
     desk.reprice(seller, run_id, second=(10, 8))
-    desk.store.write(run_control.cancel, run_id)
-    desk.store.write(run_control.retry, run_id)
-    desk.store.write(run_control.cancel, run_id)
+    desk.store.write(control.cancel, run_id)
+    desk.store.write(control.retry, run_id)
+    desk.store.write(control.cancel, run_id)
     assert sorted(map(names, desk.hear())) == [["first"], ["second"]]
 
 

@@ -2,12 +2,14 @@ from datetime import timedelta
 
 import pytest
 
-from crawlbeat.application.alerts.queueing import delivery, queue, words
-from crawlbeat.application.engine.pruning import Pruning
-from crawlbeat.application.management import alert_rules, channels, secrets, sellers
-from crawlbeat.application.management.health import health
-from crawlbeat.domain.errors import Conflict, Invalid, NotFound
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.application.accounts import secrets
+from crawlbeat.application.alerts import alert_rules, channels
+from crawlbeat.application.alerts.delivery import delivery, queue, words
+from crawlbeat.application.catalogue import sellers
+from crawlbeat.application.engine.retention import Pruning
+from crawlbeat.application.health import health
+from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from tests.support.receivers import WebhookReceiver
 from tests.support.world import eventually
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.application.management import exports
+from crawlbeat.application.workflows import exports
 from tests.support.office import Office
 from tests.support.receivers import SmtpReceiver
 from tests.support.shop import Shop

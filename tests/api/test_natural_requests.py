@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlbeat.application.engine.firing import fire_due
+from crawlbeat.application.engine.scheduler import fire_due
 from crawlbeat.entrypoints.api import create_app
 from crawlbeat.entrypoints.api import workflows as routes
 from tests.support.api import CRAWL, Client, serving, settings

@@ -9,7 +9,7 @@ import pytest
 
 from crawlbeat.adapters.broker.app import declared, make_app, queue_name
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.domain.delivery import CONSUMES
+from crawlbeat.domain.execution.broker import CONSUMES
 from tests.support.databases import server_url
 from tests.support.world import World, eventually
 

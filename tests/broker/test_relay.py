@@ -5,20 +5,20 @@ from datetime import timedelta
 
 import pytest
 
-from crawlbeat.application import run_control
-from crawlbeat.application.engine import delivering
+from crawlbeat.application.engine.broker import delivery
+from crawlbeat.application.engine.broker.dispatch import MOST_A_LANE
+from crawlbeat.application.engine.broker.relay import Relay
 from crawlbeat.application.engine.claiming import Claimant, release_hosts
-from crawlbeat.application.engine.dispatch import MOST_A_LANE
-from crawlbeat.application.engine.relay import Relay
-from crawlbeat.application.engine.work import Done
-from crawlbeat.application.management.health import health
-from crawlbeat.application.management.resending import resend_undeliverable
-from crawlbeat.domain.delivery import CONSUMES, RELAYS, queue_of
-from crawlbeat.domain.errors import Unavailable
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.instances import Instance
-from crawlbeat.domain.tasks import Task
-from crawlbeat.domain.web import HostLimits, HostPace
+from crawlbeat.application.engine.handler import Done
+from crawlbeat.application.health import health
+from crawlbeat.application.runs import control
+from crawlbeat.application.runs.tasks import resend_undeliverable
+from crawlbeat.domain.common.errors import Unavailable
+from crawlbeat.domain.execution.broker import CONSUMES, RELAYS, queue_of
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.heartbeat import Instance
+from crawlbeat.domain.execution.hosts import HostLimits, HostPace
+from crawlbeat.domain.execution.task import Task
 from tests.support.world import CRAWL, WORKER, World
 
 LEASE = timedelta(seconds=30)
@@ -80,7 +80,7 @@ class Rig(World):
 
     def receive(self, message=None, who=WORKER):
         lane, ids = message or self.broker.messages.pop(0)
-        return self.store.write(delivering.claim_delivered, who, {lane: ids}, {}).assignments
+        return self.store.write(delivery.claim_delivered, who, {lane: ids}, {}).assignments
 
     def release(self, who=WORKER):
         self.store.write(release_hosts, who, {"shop.example": HostPace(0, 0, 0)})
@@ -288,7 +288,7 @@ def test_what_was_published_is_not_stranded_when_the_broker_is_given_up(rig, clo
     rig.add("alert")
     rig.step()
     clock.advance(31)
-    delivering.Recall(rig.store, None).step()
+    delivery.Recall(rig.store, None).step()
     assert len(rig.claim()) == 1
 
 
@@ -296,7 +296,7 @@ def test_what_was_published_is_not_stranded_when_the_broker_is_given_up(rig, clo
 def test_a_cancelled_runs_message_is_harmless(rig):
     run = rig.start(rig.workflow())
     rig.step()
-    rig.store.write(run_control.cancel, run)
+    rig.store.write(control.cancel, run)
     assert rig.receive() == []
     assert rig.states() == {("CANCELLED", "COMPLETED", 0)}
 

@@ -5,7 +5,7 @@ import pytest
 from crawlbeat.adapters.broker.app import make_app
 from crawlbeat.adapters.broker.publisher import CeleryPublisher
 from crawlbeat.bootstrap import broker_app, open_store
-from crawlbeat.domain.errors import Invalid, MissingExtra, Unavailable
+from crawlbeat.domain.common.errors import Invalid, MissingExtra, Unavailable
 from crawlbeat.entrypoints.cli import run
 from crawlbeat.settings import Settings
 from tests.support.servers import spare_port

@@ -7,7 +7,7 @@ import sys
 import threading
 from dataclasses import replace
 
-from crawlbeat.application.engine.work import Done
+from crawlbeat.application.engine.handler import Done
 from crawlbeat.bootstrap import full_toolkit, open_store
 from crawlbeat.entrypoints.celery_app import CeleryWorker
 from crawlbeat.settings import Settings

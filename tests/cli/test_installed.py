@@ -187,7 +187,7 @@ def test_help_loads_no_heavy_library():
         "import sys; from crawlbeat.entrypoints.cli import commands, run\n"
         "assert not any(run([name, '--help']) for name in commands.COMMANDS)\n"
         "heavy = {'aiohttp', 'celery', 'fastapi', 'pydantic', 'rich.console', 'sqlalchemy'}\n"
-        "heavy |= {'crawlbeat.application', 'crawlbeat.domain.schedules'}\n"
+        "heavy |= {'crawlbeat.application', 'crawlbeat.domain.scheduling.schedule'}\n"
         "assert not heavy & set(sys.modules), heavy & set(sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from crawlbeat.application import run_control
+from crawlbeat.application.runs import control
 from tests.support.shop import Shop, Stall
 from tests.support.world import CRAWL, eventually
 
@@ -32,7 +32,7 @@ def test_a_stalled_host_holds_up_no_other_and_cancel_ends_it(world, shop, watch)
         eventually(lambda: any("SKU" in path for path in slow.paths()))
         quick.crawl()
         assert quick.catalogue == shop.truth()
-        assert world.store.write(run_control.cancel, stuck).status == "cancelled"
+        assert world.store.write(control.cancel, stuck).status == "cancelled"
         eventually(lambda: not any(host.holder for host in world.rows("hosts")))
     assert {task.status for task in world.rows("crawl_tasks", run_id=stuck)} == {
         "SUCCESS",

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from crawlbeat.application import run_control
+from crawlbeat.application.runs import control
 from tests.support.shop import BLANK, CAPTCHA, TRUNCATED, redirect
 
 pytestmark = pytest.mark.parametrize("database_kind", ["sqlite"])
@@ -197,7 +197,7 @@ def test_a_mass_vanishing_is_suspect_until_accepted(world, shop, seller):
     assert seller.run.status == "failed" and seller.run.error.startswith("suspect: 7 of 12")
     assert seller.catalogue == before
 
-    world.store.write(run_control.accept, seller.run.id)
+    world.store.write(control.accept, seller.run.id)
     assert world.ended(seller.run.id).status == "completed"
     assert [kind for kind, *_ in world.changes(seller.run.id)] == ["removed"] * 7
     assert seller.catalogue == shop.truth()
@@ -211,7 +211,7 @@ def test_an_old_crawl_accepted_late_overwrites_nothing_newer(world, shop, seller
     shop.products.update(gone)
     shop.products["SKU-0012"].price = "2.00"
     seller.crawl()
-    world.store.write(run_control.accept, suspect)
+    world.store.write(control.accept, suspect)
     world.ended(suspect)
     assert (world.changes(suspect), seller.catalogue) == ([], shop.truth())
 
@@ -249,7 +249,7 @@ def test_a_retry_fetches_only_what_failed(world, shop, seller):
     assert shop.paths().count(PAGE) == 1 + 4
     shop.pages.clear()
     shop.requests.clear()
-    world.store.write(run_control.retry, seller.run.id)
+    world.store.write(control.retry, seller.run.id)
     assert world.ended(seller.run.id).status == "completed"
     assert shop.paths() == [PAGE]
     assert [sku for _, sku, *_ in world.changes(seller.run.id)] == ["SKU-0001", "SKU-0002"]

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from crawlbeat.domain.moments import iso
+from crawlbeat.domain.common.time import iso
 from crawlbeat.entrypoints.dashboard.chart import chart_of
 
 START = datetime(2030, 1, 1, tzinfo=UTC)

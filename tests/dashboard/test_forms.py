@@ -3,8 +3,10 @@ import re
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from crawlbeat.application.crawl import sampling
-from crawlbeat.application.management import browsing, schedules, sellers, workflows
+from crawlbeat.application.catalogue import queries, sellers
+from crawlbeat.application.crawling import preview
+from crawlbeat.application.schedules import schedules
+from crawlbeat.application.workflows import workflows
 from tests.support.api import user_named
 from tests.support.dashboard import site_on
 from tests.support.shop import Stall
@@ -36,8 +38,8 @@ def test_a_sample_is_bounded_in_pages_and_time(site, shop, monkeypatch):
     links = "".join(f'<a href="/page-{n}">{n}</a>' for n in range(100))
     shop.misbehave = lambda path: None if path == "/robots.txt" else f"<html>{links}</html>"
     assert "None turned up" in sample(site, shop.url)
-    assert len(shop.requests) <= sampling.MOST_PAGES + 1
-    monkeypatch.setattr(sampling, "MOST_SECONDS", 0.2)
+    assert len(shop.requests) <= preview.MOST_PAGES + 1
+    monkeypatch.setattr(preview, "MOST_SECONDS", 0.2)
     shop.misbehave = lambda path: Stall()
     assert "took more than" in sample(site, shop.url)
 
@@ -50,7 +52,7 @@ def test_an_import_previews_its_capacity_warning(store):
             "/sellers/import", {"file": ("a.txt", listed)}, how="interval", every="5s"
         )
     assert "would fit" in answer.text
-    assert store.read(browsing.seller_names, user_named(store, "admin")) == {}
+    assert store.read(queries.seller_names, user_named(store, "admin")) == {}
 
 
 @on_sqlite
@@ -100,7 +102,7 @@ def test_what_is_secret_is_shown_once(site, shop):
 
 
 def test_windows_neither_skip_nor_repeat_a_row(store, monkeypatch):
-    monkeypatch.setattr(browsing, "WINDOW", 7)
+    monkeypatch.setattr(queries, "WINDOW", 7)
     anne = user_named(store, "anne")
     seller = store.write(sellers.create_seller, anne, "shop.example")["id"]
     goods = [{"sku": str(n), "name": "Needle" if n % 6 == 0 else "Hay"} for n in range(42)]
@@ -116,6 +118,6 @@ def test_windows_neither_skip_nor_repeat_a_row(store, monkeypatch):
                 return found
 
     for limit in (1, 7, 50):
-        assert skus(browsing.browse_items, limit, search="needle") == list(range(0, 42, 6))
-        assert skus(browsing.browse_changes, limit, seller=seller) == list(range(41, -1, -1))
-    assert store.read(lambda tx: browsing.tally_changes(tx, anne, tx.now)) == ({"price": 7}, True)
+        assert skus(queries.browse_items, limit, search="needle") == list(range(0, 42, 6))
+        assert skus(queries.browse_changes, limit, seller=seller) == list(range(41, -1, -1))
+    assert store.read(lambda tx: queries.tally_changes(tx, anne, tx.now)) == ({"price": 7}, True)

@@ -4,19 +4,14 @@ import re
 
 import pytest
 
-from crawlbeat.application.management import (
-    alert_rules,
-    channels,
-    secrets,
-    shortcuts,
-    tokens,
-    watching,
-    workflows,
-)
+from crawlbeat.application.accounts import secrets, tokens
+from crawlbeat.application.alerts import alert_rules, channels
+from crawlbeat.application.catalogue import imports
+from crawlbeat.application.schedules import shortcuts
+from crawlbeat.application.workflows import workflows
 from crawlbeat.bootstrap import channel_kit, vault
-from crawlbeat.domain.owned import AUTOMATIC_CRAWL
-from crawlbeat.domain.schedule_spec import typed_timing
-from crawlbeat.domain.workflow import Workflow
+from crawlbeat.domain.scheduling.spec import typed_timing
+from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL, Workflow
 from crawlbeat.entrypoints.dashboard.app import ROUTES
 from tests.support.api import SIGNER, settings, user_named
 from tests.support.dashboard import site_on
@@ -34,9 +29,7 @@ def annes(store, shop):
     anne = user_named(store, "anne")
     flow = store.write(workflows.create_workflow, anne, Workflow("Private", AUTOMATIC_CRAWL.steps))
     timing = typed_timing("1d")
-    watched = store.write(
-        watching.watch, anne, shop.url, timing, flow["id"], "Private", host_rate=0
-    )
+    watched = store.write(imports.watch, anne, shop.url, timing, flow["id"], "Private", host_rate=0)
     seller = watched["seller"]["id"]
     (item,) = store.write(add_items, seller, {"sku": "1", "name": "Private", "price": "5"})
     store.write(change_price, item, "4")

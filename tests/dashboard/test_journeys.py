@@ -8,7 +8,8 @@ from pathlib import Path
 import openpyxl
 from playwright.sync_api import expect
 
-from crawlbeat.application.management import browsing, runs, sellers
+from crawlbeat.application.catalogue import queries, sellers
+from crawlbeat.application.runs import runs
 from tests.support.api import user_named
 from tests.support.shop import Shop
 from tests.support.stock import add_items
@@ -117,7 +118,7 @@ def test_a_new_user_sets_a_password_and_watches_a_first_seller(page, live_site, 
     page.get_by_label("Shop address").fill(shop.url)
     press(page, "Find products")
     expect(page.locator("#sample")).to_contain_text("Product 1")
-    assert live_site.store.read(browsing.seller_names, user_named(live_site.store, "admin")) == {}
+    assert live_site.store.read(queries.seller_names, user_named(live_site.store, "admin")) == {}
     press(page, "Start watching")
     expect(page.get_by_role("link", name="See all 8")).to_be_visible()
     follow(page, "Overview")
@@ -230,7 +231,7 @@ def test_markup_from_a_shop_stays_text_in_samples_and_changes(page, shop):
 
 
 def test_a_search_goes_on_through_its_windows(page, live_site, monkeypatch):
-    monkeypatch.setattr(browsing, "WINDOW", 10)
+    monkeypatch.setattr(queries, "WINDOW", 10)
     store, admin = live_site.store, user_named(live_site.store, "admin")
     seller = store.write(sellers.create_seller, admin, "shop.example")
     goods = [{"sku": str(n), "name": "Needle" if n in (25, 58) else "Hay"} for n in range(75)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from crawlbeat.entrypoints.cli.commands import root
+from crawlbeat.entrypoints.cli.app import root
 from crawlbeat.settings import Settings
 from tests.support.processes import Server, crawlbeat
 from tests.support.shop import Shop

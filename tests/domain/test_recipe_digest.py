@@ -2,9 +2,9 @@
 
 from dataclasses import field, make_dataclass, replace
 
-from crawlbeat.adapters.files.workflow_file import workflow_from
+from crawlbeat.adapters.files.workflows.document import workflow_from
 from crawlbeat.domain.crawling.recipe_digest import recipe_digest
-from crawlbeat.domain.workflow import Crawl
+from crawlbeat.domain.workflows.model import Crawl
 
 RECIPE = {
     "headers": {"X-B": "1", "X-A": "2"},

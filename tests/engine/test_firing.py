@@ -4,12 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from crawlbeat.application import run_control
-from crawlbeat.application.engine.firing import fire_due
-from crawlbeat.application.engine.presence import Presence
-from crawlbeat.application.engine.scheduler import Scheduler
-from crawlbeat.domain.errors import Conflict, Invalid
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.application.engine.heartbeat import Presence
+from crawlbeat.application.engine.scheduler import Scheduler, fire_due
+from crawlbeat.application.runs import control
+from crawlbeat.domain.common.errors import Conflict, Invalid
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 
 MINUTE = timedelta(minutes=1)
 
@@ -195,18 +194,18 @@ def test_a_broken_schedule_shows_its_error_and_stops_no_other(world, store, cloc
 
 def test_a_trigger_is_idempotent_and_respects_max_instances(world, store):
     schedule = world.schedule()
-    run = store.write(run_control.trigger, schedule, "key")
-    assert store.write(run_control.trigger, schedule, "key").uuid == run.uuid
+    run = store.write(control.trigger, schedule, "key")
+    assert store.write(control.trigger, schedule, "key").uuid == run.uuid
     with pytest.raises(Conflict) as refusal:
-        store.write(run_control.trigger, schedule, "other key")
+        store.write(control.trigger, schedule, "other key")
     assert refusal.value.code == "DUPLICATE_TASK_EXISTS"
 
 
 def test_backfill_runs_wait_their_turn_and_are_bounded(world, store, clock):
     schedule = world.schedule()
     with pytest.raises(Invalid, match="at most 1000"):
-        store.write(run_control.backfill, schedule, clock.now - 2000 * MINUTE, clock.now)
-    store.write(run_control.backfill, schedule, clock.now - 2 * MINUTE, clock.now)
+        store.write(control.backfill, schedule, clock.now - 2000 * MINUTE, clock.now)
+    store.write(control.backfill, schedule, clock.now - 2 * MINUTE, clock.now)
     order = []
     while claimed := world.claim():
         order += [[each.run.scheduled_for for each in claimed]]

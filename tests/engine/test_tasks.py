@@ -6,14 +6,14 @@ from datetime import timedelta
 
 import pytest
 
-from crawlbeat.application import run_control
-from crawlbeat.application.engine.presence import Presence
-from crawlbeat.application.engine.pruning import Pruning
-from crawlbeat.application.engine.settling import rescue_expired
-from crawlbeat.application.engine.upkeep import Upkeep
-from crawlbeat.application.engine.work import Done
-from crawlbeat.domain.failures import ErrorClass, Postponed, TaskFailure
-from crawlbeat.domain.tasks import MAX_LOST_LEASES, Task
+from crawlbeat.application.engine.completion import rescue_expired
+from crawlbeat.application.engine.handler import Done
+from crawlbeat.application.engine.heartbeat import Presence
+from crawlbeat.application.engine.reaper import Upkeep
+from crawlbeat.application.engine.retention import Pruning
+from crawlbeat.application.runs import control
+from crawlbeat.domain.execution.failures import ErrorClass, Postponed, TaskFailure
+from crawlbeat.domain.execution.task import MAX_LOST_LEASES, Task
 from tests.support.world import CALL, WORKER
 
 OTHER = replace(WORKER, name="any-other")
@@ -135,9 +135,9 @@ def test_results_and_follow_ups_commit_together_or_not_at_all(world, run):
 
 def test_cancel_shuts_the_worker_out_and_retry_keeps_the_key(world, store, run):
     [first] = world.claim()
-    store.write(run_control.cancel, run)
+    store.write(control.cancel, run)
     assert (world.settle([first]), the_task(world).status) == (set(), "CANCELLED")
-    store.write(run_control.retry, run)
+    store.write(control.retry, run)
     [again] = world.claim()
     assert again.task.idempotency_key == first.task.idempotency_key
     world.settle([again])
@@ -165,7 +165,7 @@ def test_a_function_that_nobody_has_fails_after_the_deadline(world, store, clock
 
 def test_the_queries_find_tasks_and_messages(world, store):
     busy, idle = world.schedule(), world.schedule()
-    store.write(run_control.trigger, busy)
+    store.write(control.trigger, busy)
 
     def having(status):
         return store.read(lambda tx: tx.task_queries.schedules_with_status([busy, idle], [status]))
@@ -180,12 +180,12 @@ def test_the_queries_find_tasks_and_messages(world, store):
 
 
 def test_pruning_keeps_unfinished_work_and_statistics(world, store, clock, monkeypatch):
-    monkeypatch.setattr("crawlbeat.application.engine.pruning.BATCH", 2)
+    monkeypatch.setattr("crawlbeat.application.engine.retention.BATCH", 2)
     schedule = world.schedule(max_instances=9)
     for outcome in (None, None, None, BROKEN):
-        store.write(run_control.trigger, schedule)
+        store.write(control.trigger, schedule)
         world.settle(world.claim(), outcome)
-    store.write(run_control.trigger, schedule)
+    store.write(control.trigger, schedule)
     world.claim()
     pruning = Pruning(store, timedelta(days=30), timedelta(days=1), timedelta(hours=1))
 

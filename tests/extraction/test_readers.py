@@ -2,11 +2,11 @@ import asyncio
 
 import pytest
 
-from crawlbeat.adapters.files.workflow_file import workflow_from
+from crawlbeat.adapters.files.workflows.document import workflow_from
 from crawlbeat.adapters.readers.pool import Readers
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import PageRequest, Seller
-from crawlbeat.domain.failures import TaskFailure
-from crawlbeat.domain.web import WebResponse
+from crawlbeat.domain.execution.failures import TaskFailure
 
 URL = "https://shop.example/p"
 PAGES = {"product": {"items": {"fields": {"sku": {"css": "b", "regex": r"^((?:a|aa)+)$"}}}}}

@@ -12,8 +12,9 @@ import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.schema import prepare
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.application.management import accounts, schedule_control
-from crawlbeat.domain.errors import Unavailable
+from crawlbeat.application.accounts import users
+from crawlbeat.application.schedules import schedule_control
+from crawlbeat.domain.common.errors import Unavailable
 from tests.faults import checks
 from tests.faults.launch import Process, WallClock
 from tests.support.processes import wait_for
@@ -90,7 +91,7 @@ class Installation:
         self._stack.callback(self.store.close)
         prepare(self.store, migrate=True)
         self.world = World(self.store)
-        self.admin = self.store.write(accounts.first_admin)
+        self.admin = self.store.write(users.first_admin)
         # The system that workflows call. It is slow, so that faults fall inside calls.
         self.outside = self._stack.enter_context(Shop(products=0))
         self.outside.pages["/hook"], self.outside.latency = {"ok": True}, 0.3

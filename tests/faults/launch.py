@@ -24,7 +24,7 @@ _CONTEXT.set_forkserver_preload(
         "crawlbeat.adapters.http.polite",
         "crawlbeat.entrypoints.api.app",
         "crawlbeat.entrypoints.celery_app",
-        "crawlbeat.entrypoints.cli.serve",
+        "crawlbeat.entrypoints.cli.commands.serve",
         "kombu.transport.redis",
         "psycopg",
         "pymysql",

@@ -5,13 +5,13 @@ from datetime import timedelta
 
 import pytest
 
-from crawlbeat.application.engine.firing import fire_due
+from crawlbeat.application.engine.completion import rescue_expired
+from crawlbeat.application.engine.heartbeat import Presence
 from crawlbeat.application.engine.leases import Leases
-from crawlbeat.application.engine.presence import Presence
-from crawlbeat.application.engine.settling import rescue_expired
-from crawlbeat.application.engine.upkeep import Upkeep
-from crawlbeat.domain.failures import Postponed
-from crawlbeat.domain.web import HostPace
+from crawlbeat.application.engine.reaper import Upkeep
+from crawlbeat.application.engine.scheduler import fire_due
+from crawlbeat.domain.execution.failures import Postponed
+from crawlbeat.domain.execution.hosts import HostPace
 from tests.support.world import WORKER, World
 
 

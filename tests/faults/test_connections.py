@@ -8,12 +8,12 @@ from types import SimpleNamespace
 import pytest
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql import dialects, pooling
+from crawlbeat.adapters.sql.core import dialects, pooling
 from crawlbeat.adapters.sql.schema import prepare
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.application.engine.committer import Committer
-from crawlbeat.application.engine.work import Done
-from crawlbeat.domain.errors import Unavailable
+from crawlbeat.application.engine.handler import Done
+from crawlbeat.domain.common.errors import Unavailable
 from tests.faults.cable import Cable
 from tests.support.databases import SERVERS
 from tests.support.world import World

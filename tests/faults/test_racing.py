@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from crawlbeat.adapters.credentials import JwtSigner
-from crawlbeat.application.management import tokens
-from crawlbeat.domain.keys import new_uuid
-from crawlbeat.domain.schedules import Schedule
+from crawlbeat.application.accounts import tokens
+from crawlbeat.domain.common.ids import new_uuid
+from crawlbeat.domain.scheduling.schedule import Schedule
 from tests.faults.installation import SECRET_KEY, Installation, Series
 from tests.support.api import Client
 

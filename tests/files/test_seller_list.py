@@ -6,9 +6,9 @@ from datetime import date
 import openpyxl
 import pytest
 
-from crawlbeat.adapters.files.seller_list import BadRows, read_sellers
+from crawlbeat.adapters.files.sellers.reader import BadRows, read_sellers
+from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.crawling.pages import Seller
-from crawlbeat.domain.errors import Invalid
 
 CLEAN = "name,url,code\n김치 가게,https://a.example/,00731\nBolt,https://b.example/shop,7\n"
 SELLERS = [

@@ -3,7 +3,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_network
 
 import pytest
 
-from crawlbeat.domain.addresses import may_connect
+from crawlbeat.domain.common.address_guard import may_connect
 
 PRIVATE_V4 = [
     *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16"),

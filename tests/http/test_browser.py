@@ -6,8 +6,9 @@ import pytest
 from crawlbeat.adapters.http import tab
 from crawlbeat.adapters.http.browser import find_chromium
 from crawlbeat.adapters.http.polite import PoliteFetcher
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.web import HostLimits, WebRequest
+from crawlbeat.domain.common.web import WebRequest
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.hosts import HostLimits
 from tests.support.wire import answer
 
 needs_chromium = pytest.mark.skipif(find_chromium() is None, reason="Chromium is not installed")

@@ -14,9 +14,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from crawlbeat.adapters.http.client import HttpClient
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.urls import absolute
-from crawlbeat.domain.web import WebRequest
+from crawlbeat.domain.common.urls import absolute
+from crawlbeat.domain.common.web import WebRequest
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from tests.support.wire import LOOPBACK, WireServer, answer, closed_port, drip, then_close
 
 PAGE = random.Random(1).randbytes(3000).hex().encode()

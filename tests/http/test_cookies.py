@@ -1,8 +1,9 @@
 import pytest
 
-from crawlbeat.adapters.http.cookies import ChainCookies
-from crawlbeat.domain.failures import Disallowed, EndlessRedirects
-from crawlbeat.domain.web import HostLimits, WebRequest
+from crawlbeat.adapters.http.redirects import ChainCookies
+from crawlbeat.domain.common.web import WebRequest
+from crawlbeat.domain.execution.failures import Disallowed, EndlessRedirects
+from crawlbeat.domain.execution.hosts import HostLimits
 from tests.support.wire import answer
 
 FREE = HostLimits(rate=0, connections=8)

@@ -8,10 +8,11 @@ from selectors import DefaultSelector
 
 import pytest
 
-from crawlbeat.adapters.http.faults import status_failure
+from crawlbeat.adapters.http.errors import status_failure
 from crawlbeat.adapters.http.polite import PoliteFetcher
-from crawlbeat.domain.failures import HostPaused, TaskFailure
-from crawlbeat.domain.web import HostLimits, HostPace, WebRequest, WebResponse
+from crawlbeat.domain.common.web import WebRequest, WebResponse
+from crawlbeat.domain.execution.failures import HostPaused, TaskFailure
+from crawlbeat.domain.execution.hosts import HostLimits, HostPace
 
 HOST = "shop.example"
 

@@ -5,8 +5,9 @@ import pytest
 from crawlbeat.adapters.http import robots
 from crawlbeat.adapters.http.polite import PoliteFetcher
 from crawlbeat.adapters.http.redirects import Trail
-from crawlbeat.domain.failures import Disallowed, ErrorClass, HostPaused, TaskFailure
-from crawlbeat.domain.web import HostLimits, HostPace, WebRequest, WebResponse
+from crawlbeat.domain.common.web import WebRequest, WebResponse
+from crawlbeat.domain.execution.failures import Disallowed, ErrorClass, HostPaused, TaskFailure
+from crawlbeat.domain.execution.hosts import HostLimits, HostPace
 from tests.support.wire import answer, closed_port, then_close
 
 FREE = HostLimits(rate=0, connections=8)

@@ -6,11 +6,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from crawlbeat import Invalid, NotFound, PersistentScheduler, current_job
-from crawlbeat.application import jobs, run_control
-from crawlbeat.application.engine import upkeep
-from crawlbeat.application.management.health import health
-from crawlbeat.application.management.workflows import store_workflow
-from crawlbeat.domain.owned import AUTOMATIC_CRAWL
+from crawlbeat.application import jobs
+from crawlbeat.application.engine import reaper
+from crawlbeat.application.health import health
+from crawlbeat.application.runs import control
+from crawlbeat.application.workflows.workflows import store_workflow
+from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL
 from tests.support.jobs import calls, needs_two, record, record_async, until, write
 
 sqlite_only = pytest.mark.parametrize("database_kind", ["sqlite"])
@@ -175,7 +176,7 @@ async def test_a_slow_import_holds_up_no_other_job(scheduler, store, tmp_path, m
 async def test_a_job_that_nobody_can_run_fails_visibly(database_url, store, monkeypatch):
     store.clock = None
     monkeypatch.setenv("CRAWLBEAT_UNCLAIMED_SECONDS", "0.1")
-    monkeypatch.setattr(upkeep, "SILENCE", timedelta(seconds=1))
+    monkeypatch.setattr(reaper, "SILENCE", timedelta(seconds=1))
     run_id = enqueue_by_path(store, "removed_module:run")
     async with PersistentScheduler(database_url) as scheduler:
         (run,) = await scheduler.wait(run_id, timeout=30)
@@ -194,9 +195,9 @@ async def test_it_prunes_the_history_of_jobs_and_not_that_of_a_service(scheduler
     def run_and_cancel(tx):
         ours = jobs.jobs_workflow(tx)
         theirs = store_workflow(tx, ours.user_id, AUTOMATIC_CRAWL)
-        crawl = run_control.start(tx, theirs.user_id, theirs.id)
+        crawl = control.start(tx, theirs.user_id, theirs.id)
         for run in (crawl, jobs.enqueue(tx, ours, {"function": "os:getcwd"}, [{}])):
-            run_control.cancel(tx, run.id)
+            control.cancel(tx, run.id)
         return crawl.uuid
 
     def kept():

@@ -1,7 +1,7 @@
 import pytest
 
-from crawlbeat.adapters.files.workflow_file import workflow_from
-from crawlbeat.application.management import workflows
+from crawlbeat.adapters.files.workflows.document import workflow_from
+from crawlbeat.application.workflows import workflows
 from tests.support.api import CALL, user_named
 
 

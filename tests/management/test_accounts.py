@@ -3,9 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from crawlbeat.adapters.credentials import JwtSigner
-from crawlbeat.application.management import accounts, schedules, sign_in, tokens
-from crawlbeat.application.management import schedule_control as control
-from crawlbeat.domain.errors import Conflict, Invalid, Throttled, Unauthenticated
+from crawlbeat.application.accounts import sign_in, tokens, users
+from crawlbeat.application.schedules import schedule_control as control
+from crawlbeat.application.schedules import schedules
+from crawlbeat.domain.common.errors import Conflict, Invalid, Throttled, Unauthenticated
 from tests.support.api import SIGNER, user_named
 
 
@@ -19,17 +20,17 @@ class QuickPasswords:
 
 def test_processes_that_race_make_one_admin(store):
     with ThreadPoolExecutor(6) as pool:
-        admins = list(pool.map(lambda _: store.write(accounts.first_admin), range(6)))
+        admins = list(pool.map(lambda _: store.write(users.first_admin), range(6)))
     assert len({admin.uuid for admin in admins}) == 1
     with pytest.raises(Conflict, match="last admin"):
-        store.write(accounts.disable_user, admins[0], "me")
+        store.write(users.disable_user, admins[0], "me")
 
 
 def test_another_key_is_refused(store):
     for _ in range(2):
-        store.write(accounts.check_secret_key, "one")
+        store.write(users.check_secret_key, "one")
     with pytest.raises(Invalid, match="CRAWLBEAT_SECRET_KEY"):
-        store.write(accounts.check_secret_key, "two")
+        store.write(users.check_secret_key, "two")
 
 
 def test_failed_sign_ins_are_throttled_without_locking_the_owner_out(store, user, clock):
@@ -83,10 +84,10 @@ def test_disabling_ends_tokens_for_good_and_pauses_schedules(do, store, user):
     admin = user_named(store, "admin")
     held = [do(tokens.access_token, SIGNER), do(tokens.create_token, SIGNER)["token"]]
     schedule = do(schedules.create_schedule, {"workflow_id": "call", "interval_hours": 1})["id"]
-    store.write(accounts.disable_user, admin, user.email)
+    store.write(users.disable_user, admin, user.email)
     with pytest.raises(Conflict, match="disabled"):
         store.write(control.resume_schedule, admin, schedule)
-    store.write(accounts.enable_user, admin, user.email)
+    store.write(users.enable_user, admin, user.email)
     assert do(schedules.read_schedule, schedule)["state"] == "paused"
     for token in held:
         with pytest.raises(Unauthenticated):

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from crawlbeat.application.management import catalogue, sellers
+from crawlbeat.application.catalogue import queries, sellers
 from tests.support.stock import add_items, change_price
 
 
@@ -19,9 +19,9 @@ def items(do, store):
 
 def test_items_are_flat_and_filtered(do, store, clock, items):
     def skus(**filters):
-        return "".join(item["sku"] for item in do(catalogue.list_items, **filters)["items"])
+        return "".join(item["sku"] for item in do(queries.list_items, **filters)["items"])
 
-    first = do(catalogue.list_items)["items"][0]
+    first = do(queries.list_items)["items"][0]
     assert list(first)[:9] == [
         *("seller", "sku", "name", "price", "currency", "availability", "url", "brand", "item_id")
     ]
@@ -40,9 +40,9 @@ def test_changes_and_an_items_history(do, store, clock, items):
     for price in ("15", "30", "3"):
         clock.advance(days=1)
         store.write(change_price, items[0], price)
-    changes = do(catalogue.list_changes, since="1d", newest_first=True)["items"]
+    changes = do(queries.list_changes, since="1d", newest_first=True)["items"]
     assert [(each["new"], each["percent"]) for each in changes] == [("3", -90), ("30", 100)]
-    points = do(catalogue.item_history, items[0].uuid)["points"]
+    points = do(queries.item_history, items[0].uuid)["points"]
     assert [(p["at"][8:10], p["price"]) for p in points] == [
         *(("07", "20"), ("08", "15"), ("09", "30"), ("10", "3"))
     ]
@@ -57,7 +57,7 @@ def test_a_poller_misses_no_change_that_commits_late(store, user, items):
         may_commit.wait(30)
 
     def poll(cursor):
-        page = store.read(catalogue.list_changes, user, cursor=cursor)
+        page = store.read(queries.list_changes, user, cursor=cursor)
         seen.extend(change["sku"] for change in page["items"])
         return page["resume_cursor"]
 

@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.schedule_spec import every, new_schedule, timing_of, typed_timing, with_spec
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.scheduling.spec import every, new_schedule, timing_of, typed_timing, with_spec
 
 NOW = datetime(2030, 1, 7, 12, tzinfo=UTC)
 HOURLY = {"interval_hours": 1}

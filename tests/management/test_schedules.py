@@ -2,10 +2,11 @@ from functools import partial
 
 import pytest
 
-from crawlbeat.application.engine.firing import fire_due
-from crawlbeat.application.management import runs, schedules, tasks
-from crawlbeat.application.management import schedule_control as control
-from crawlbeat.domain.errors import Conflict, Invalid, NotFound
+from crawlbeat.application.engine.scheduler import fire_due
+from crawlbeat.application.runs import runs, tasks
+from crawlbeat.application.schedules import schedule_control as control
+from crawlbeat.application.schedules import schedules
+from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
 
 HOURLY = {"workflow_id": "call", "name": "hourly", "interval_hours": 1}
 

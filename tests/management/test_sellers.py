@@ -3,22 +3,18 @@ from dataclasses import replace
 import pytest
 import sqlalchemy as sa
 
-from crawlbeat.adapters.files.workflow_file import workflow_from
-from crawlbeat.application.management import (
-    catalogue,
-    runs,
-    schedules,
-    sellers,
-    watching,
-    workflows,
-)
-from crawlbeat.application.management import schedule_control as control
-from crawlbeat.application.management.health import health
-from crawlbeat.application.management.watching import import_sellers, watch
+from crawlbeat.adapters.files.workflows.document import workflow_from
+from crawlbeat.application.catalogue import imports, queries, sellers
+from crawlbeat.application.catalogue.imports import import_sellers, watch
+from crawlbeat.application.health import health
+from crawlbeat.application.runs import runs
+from crawlbeat.application.schedules import schedule_control as control
+from crawlbeat.application.schedules import schedules
+from crawlbeat.application.workflows import workflows
+from crawlbeat.domain.common.errors import Conflict, Invalid
 from crawlbeat.domain.crawling.pages import Seller
-from crawlbeat.domain.errors import Conflict, Invalid
-from crawlbeat.domain.owned import AUTOMATIC_CRAWL, JOBS_WORKFLOW
-from crawlbeat.domain.schedule_spec import typed_timing
+from crawlbeat.domain.scheduling.spec import typed_timing
+from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL, JOBS_WORKFLOW
 from tests.support.api import CALL
 from tests.support.stock import add_items, change_price
 
@@ -122,7 +118,7 @@ def test_deleting_a_seller_asks_first_and_leaves_nothing_going(do, store, user, 
     sellers.delete_seller(store, user, "shop.example", purge=True)
     assert do(runs.read_run, run["id"])["status"] == "cancelled"
     assert do(sellers.list_sellers)["items"] == do(schedules.list_schedules)["items"] == []
-    assert do(catalogue.count_changes) == {}
+    assert do(queries.count_changes) == {}
     assert not store.read(lambda tx: tx.sellers.has_items(items[0].seller_id))
     with pytest.raises(Conflict, match="seller was deleted"):
         do(runs.retry_run, run["id"])
@@ -131,7 +127,7 @@ def test_deleting_a_seller_asks_first_and_leaves_nothing_going(do, store, user, 
 def test_a_long_import_is_foretold_exactly_and_a_late_refusal_stores_nothing(
     do, store, user, monkeypatch
 ):
-    monkeypatch.setattr(watching, "_BATCH", 2)
+    monkeypatch.setattr(imports, "_BATCH", 2)
     often = typed_timing("1s")
     import_sellers(store, user, listed(3), typed_timing("2s"), host_rate=2)
     rehearsed = import_sellers(store, user, listed(7), often, dry_run=True, host_rate=2)

@@ -3,18 +3,19 @@
 from contextlib import closing
 
 from benchmarks.filling import ADMIN, MINOR, fill, uuid
+from crawlbeat.adapters.sql.catalogue.tables import changes
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.adapters.sql.tables.catalogue import changes
-from crawlbeat.application.management import browsing, runs, tasks
+from crawlbeat.application.catalogue import queries
+from crawlbeat.application.runs import runs, tasks
 
 RARE = [1, 70, 71, 72, 73, 231, 300]
 
 
 def test_short_pages_lose_nothing(blank_database_url, monkeypatch):
-    monkeypatch.setattr(browsing, "WINDOW", 70)
+    monkeypatch.setattr(queries, "WINDOW", 70)
     monkeypatch.setattr(runs, "WINDOW", 70)
     monkeypatch.setattr(tasks, "WINDOW", 7)
-    monkeypatch.setattr("crawlbeat.adapters.sql.queries.tasks._FEW_TASKS", 2)
+    monkeypatch.setattr("crawlbeat.adapters.sql.tasks.queries._FEW_TASKS", 2)
     fill(blank_database_url, schedules=10, sellers=10, items=400, runs=400)
     with closing(SqlStore(blank_database_url)) as store:
         (admin,) = store.read(lambda tx: tx.users.matching(id=ADMIN))
@@ -30,9 +31,9 @@ def test_short_pages_lose_nothing(blank_database_url, monkeypatch):
             return found
 
         new = [uuid(number) for number in RARE]
-        assert ids(browsing.browse_changes, kinds=["new"]) == new[::-1]
+        assert ids(queries.browse_changes, kinds=["new"]) == new[::-1]
         for follow in ("next_cursor", "resume_cursor"):
-            assert ids(browsing.browse_changes, follow, newest_first=False, kinds=["new"]) == new
+            assert ids(queries.browse_changes, follow, newest_first=False, kinds=["new"]) == new
         assert ids(runs.list_runs, workflow=crawl) == [uuid(number) for number in (4, 3, 2, 1)]
         failed = [uuid(number) for number in (301, 201, 101, 1)]
         assert ids(tasks.list_tasks, status="FAILED") == failed

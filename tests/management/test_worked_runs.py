@@ -2,8 +2,10 @@
 
 import pytest
 
-from crawlbeat.application.management import catalogue, runs, sellers, tasks, workflows
-from crawlbeat.application.management.health import health
+from crawlbeat.application.catalogue import queries, sellers
+from crawlbeat.application.health import health
+from crawlbeat.application.runs import runs, tasks
+from crawlbeat.application.workflows import workflows
 from tests.support.shop import Shop
 from tests.support.world import World, eventually
 
@@ -28,7 +30,7 @@ def test_a_crawl_shows_in_its_run_its_seller_and_the_health(do, store):
     (step,) = run["steps"]
     assert (step["status"], step["progress"], run["counts"]["items"]) == ("completed", 1, 12)
     assert do(sellers.read_seller, "Shop")["status"] == "12 items, 0 changes in the last run."
-    assert len(do(catalogue.list_items, seller="Shop")["items"]) == 12
+    assert len(do(queries.list_items, seller="Shop")["items"]) == 12
 
     seen, cursor = [], None
     while not seen or cursor:

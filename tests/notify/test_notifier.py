@@ -7,8 +7,8 @@ import pytest
 
 from crawlbeat.adapters.http.client import HttpClient
 from crawlbeat.adapters.notify import Notifier, new_signing_secret
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.messages import Message
+from crawlbeat.domain.alerts.messages import Message
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from tests.support.receivers import SmtpReceiver, WebhookReceiver
 from tests.support.wire import LOOPBACK, WireServer, answer, closed_port, drip
 

@@ -10,11 +10,11 @@ import pytest
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql import copying
+from crawlbeat.adapters.sql.metadata import metadata
 from crawlbeat.adapters.sql.schema import prepare
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.adapters.sql.tables import metadata
 from crawlbeat.adapters.sql.types import Document, Moment, Uuid
-from crawlbeat.domain.keys import new_uuid
+from crawlbeat.domain.common.ids import new_uuid
 from crawlbeat.entrypoints.cli import run
 from tests.support.world import World
 

@@ -12,8 +12,8 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from crawlbeat.adapters.files.seller_list_rows import MAX_FILE_BYTES
-from crawlbeat.application.management.sign_in import MOST_FOR_A_PAIR
+from crawlbeat.adapters.files.sellers.rows import MAX_FILE_BYTES
+from crawlbeat.application.accounts.sign_in import MOST_FOR_A_PAIR
 from tests.support.servers import IS_ROOT, Server, program, spare_port
 
 EXAMPLE = Path(__file__).parents[2] / "deploy" / "nginx.conf"

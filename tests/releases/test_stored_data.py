@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from crawlbeat import bootstrap
+from crawlbeat.application.accounts.secrets import reveal
 from crawlbeat.application.engine.claiming import claim
-from crawlbeat.application.management.secrets import reveal
 from crawlbeat.settings import Settings
 from tests.releases.record import KEY, SECRET, listed
 from tests.support.world import WORKER

@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from alembic import command
 
 from crawlbeat.adapters.sql import schema
+from crawlbeat.adapters.sql.core.sequences import set_last_id
 from crawlbeat.adapters.sql.migrations import helpers
-from crawlbeat.adapters.sql.sequences import set_last_id
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.domain.crawling.recipe_digest import recipe_digest
-from crawlbeat.domain.workflow import Crawl
+from crawlbeat.domain.workflows.model import Crawl
 from tests.releases.misread.shop import Good, answer, goods
 from tests.simulation.driver import Crawler, Fetcher
 from tests.simulation.shop import ORIGIN

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from crawlbeat.application.catalogue.sync import sync_catalogue
-from crawlbeat.application.crawl.visiting import Visitor
-from crawlbeat.application.engine.settling import settle
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.runs import OPEN
-from crawlbeat.domain.web import HostLimits, WebResponse
+from crawlbeat.application.crawling.fetch_page import Visitor
+from crawlbeat.application.engine.completion import settle
+from crawlbeat.domain.common.web import WebResponse
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.hosts import HostLimits
+from crawlbeat.domain.execution.run import OPEN
 from crawlbeat.extraction.plans import plan_for
 from tests.simulation.shop import ORIGIN
 

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from benchmarks.filling import MINOR, fill
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.adapters.sql.tables.engine import outbox
-from crawlbeat.application.ports.reading import ChangeFilter, ItemFilter
+from crawlbeat.adapters.sql.tasks.tables import outbox
+from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
 from tests.support.databases import KINDS, fresh_database
 
 ROWS, SELLER, LANE = 10_000, 50, "host:shop.example"

@@ -8,11 +8,11 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from crawlbeat.adapters.sql import migrations, schema
+from crawlbeat.adapters.sql.metadata import metadata
+from crawlbeat.adapters.sql.service.tables import facts
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.adapters.sql.tables import metadata
-from crawlbeat.adapters.sql.tables.engine import facts
 from crawlbeat.adapters.sql.types import Moment
-from crawlbeat.domain.errors import Conflict, Invalid
+from crawlbeat.domain.common.errors import Conflict, Invalid
 
 REQUIRED_INDEXES = {
     "crawl_tasks": {

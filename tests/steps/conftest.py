@@ -1,7 +1,7 @@
 import pytest
 
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.application.steps import registry
+from crawlbeat.application.workflows.steps import functions
 from tests.support.office import Office
 from tests.support.shop import Shop
 
@@ -10,7 +10,7 @@ from tests.support.shop import Shop
 def office(database_url, monkeypatch):
     """With a running engine, on the real clock, and no function registered."""
     monkeypatch.setattr("crawlbeat.application.engine.worker.POLL_SECONDS", 0.03)
-    monkeypatch.setattr(registry, "functions", {})
+    monkeypatch.setattr(functions, "functions", {})
     store = SqlStore(database_url)
     office = Office(store)
     with office.engine():

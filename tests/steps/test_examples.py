@@ -4,8 +4,8 @@ from pathlib import Path
 import openpyxl
 import yaml
 
-from crawlbeat.application.management import exports
-from crawlbeat.application.steps.registry import step
+from crawlbeat.application.workflows import exports
+from crawlbeat.application.workflows.steps.functions import step
 from tests.support.receivers import WebhookReceiver
 from tests.support.world import CRAWL
 

@@ -5,12 +5,12 @@ from datetime import timedelta
 import pytest
 
 from crawlbeat.adapters.files.tables import stream_table
-from crawlbeat.application.engine.pruning import Pruning
-from crawlbeat.application.engine.work import LeaseLost
-from crawlbeat.application.management import exports
-from crawlbeat.application.run_control import cancel
-from crawlbeat.application.steps.export_step import ExportStep
-from crawlbeat.domain.errors import NotFound
+from crawlbeat.application.engine.handler import LeaseLost
+from crawlbeat.application.engine.retention import Pruning
+from crawlbeat.application.runs.control import cancel
+from crawlbeat.application.workflows import exports
+from crawlbeat.application.workflows.steps.export_step import ExportStep
+from crawlbeat.domain.common.errors import NotFound
 from tests.support.office import Office
 from tests.support.stock import add_items
 
@@ -20,7 +20,7 @@ EXPORT = [{"name": "sheet", "export": {"keep_days": 2}}]
 @pytest.fixture
 def office(store, monkeypatch):
     """On a clock that stands still, with 1,200 items and no engine."""
-    monkeypatch.setattr("crawlbeat.application.steps.export_step.CHUNK_BYTES", 10_000)
+    monkeypatch.setattr("crawlbeat.application.workflows.steps.export_step.CHUNK_BYTES", 10_000)
     office = Office(store)
     seller = office.seller("https://shop.example/")
     items = [{"sku": f"{n:05}", "price": "1.50", "brand": "Ünï"} for n in range(1200)]

@@ -3,11 +3,11 @@ import threading
 
 import pytest
 
-from crawlbeat.adapters.files.workflow_file import workflow_from
-from crawlbeat.application import run_control
-from crawlbeat.application.management import workflows
-from crawlbeat.application.steps.calling import current_job
-from crawlbeat.application.steps.registry import register
+from crawlbeat.adapters.files.workflows.document import workflow_from
+from crawlbeat.application.runs import control
+from crawlbeat.application.workflows import workflows
+from crawlbeat.application.workflows.steps.calling import current_job
+from crawlbeat.application.workflows.steps.functions import register
 from tests.support.world import CRAWL
 
 
@@ -98,7 +98,7 @@ def test_cancelling_interrupts_an_async_function(office):
     register("hang", hang)
     run_id = office.start(office.workflow([call("a", "hang"), call("b", needs="a", when="always")]))
     assert began.wait(20)
-    office.store.write(run_control.cancel, run_id)
+    office.store.write(control.cancel, run_id)
     assert stopped.wait(20)
     assert statuses(office.run(run_id)) == {"a": "cancelled", "b": "cancelled"}
 
@@ -111,7 +111,7 @@ def test_a_retry_repeats_only_what_failed_under_the_same_key(office, shop):
     run = office.perform([post("a"), post("b", needs="a"), post("c", needs="b")])
     assert run.error == "b: HTTP 404 Not Found"
     shop.pages["/b"] = 200
-    office.store.write(run_control.retry, run.id)
+    office.store.write(control.retry, run.id)
     assert office.ended(run.id).status == "completed"
     assert shop.paths() == ["/a", "/b", "/b", "/c"]
     keys = [visit.headers["Idempotency-Key"] for visit in shop.requests]

@@ -4,7 +4,7 @@ import logging
 import pytest
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.tables import metadata
+from crawlbeat.adapters.sql.metadata import metadata
 from tests.support.office import Office
 from tests.support.shop import Shop, Stall, redirect
 from tests.support.world import CRAWL

@@ -4,11 +4,11 @@ import threading
 
 import pytest
 
-from crawlbeat.application.steps import registry
-from crawlbeat.application.steps.calling import current_job
-from crawlbeat.application.steps.registry import register, step
+from crawlbeat.application.workflows.steps import functions
+from crawlbeat.application.workflows.steps.calling import current_job
+from crawlbeat.application.workflows.steps.functions import register, step
 from crawlbeat.bootstrap import known_functions
-from crawlbeat.domain.errors import Invalid
+from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.settings import Settings
 from tests.support.world import CALL
 
@@ -97,7 +97,7 @@ def test_a_process_claims_only_the_functions_it_has(office):
 
 def test_modules_and_entry_points_register(office, tmp_path, monkeypatch):
     (tmp_path / "own_steps.py").write_text(
-        f"from {registry.__name__} import step\n@step('named')\ndef a(): ...\ndef b(): ..."
+        f"from {functions.__name__} import step\n@step('named')\ndef a(): ...\ndef b(): ..."
     )
     (package := tmp_path / "own-1.dist-info").mkdir()
     (package / "METADATA").write_text("Name: own\nVersion: 1")

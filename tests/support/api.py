@@ -8,7 +8,7 @@ import httpx
 import uvicorn
 
 from crawlbeat.adapters.credentials import JwtSigner
-from crawlbeat.application.management import access, accounts, tokens
+from crawlbeat.application.accounts import access, tokens, users
 from crawlbeat.settings import Settings
 from tests.support.world import eventually
 
@@ -41,10 +41,10 @@ def serving(app):
 
 def user_named(store, name):
     """Made if need be. "admin" is the first admin."""
-    admin = store.write(accounts.first_admin)
+    admin = store.write(users.first_admin)
     email = f"{name}@crawlbeat.local"
     if not store.read(lambda tx: tx.users.matching(email=email)):
-        store.write(accounts.add_user, admin, email)
+        store.write(users.add_user, admin, email)
     return store.read(access.account, admin, email)
 
 

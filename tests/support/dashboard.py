@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 import httpx
 
-from crawlbeat.application.management import tokens
+from crawlbeat.application.accounts import tokens
 from crawlbeat.bootstrap import build_engine
 from crawlbeat.entrypoints.api import create_app
 from crawlbeat.entrypoints.dashboard import add_dashboard

@@ -46,7 +46,7 @@ def fresh_database(kind, folder):
 
 
 def empty_tables(store):
-    from crawlbeat.adapters.sql.tables import metadata
+    from crawlbeat.adapters.sql.metadata import metadata
 
     with store.writing() as connection:
         for table in metadata.tables.values():

@@ -1,8 +1,9 @@
 """A user who sets up channels, rules and secrets through the use cases."""
 
-from crawlbeat.application.management import alert_rules, channels, secrets
+from crawlbeat.application.accounts import secrets
+from crawlbeat.application.alerts import alert_rules, channels
 from crawlbeat.bootstrap import channel_kit
-from crawlbeat.domain.tasks import UNFINISHED
+from crawlbeat.domain.execution.task import UNFINISHED
 from crawlbeat.settings import Settings
 from tests.support.world import World, eventually
 

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from crawlbeat.adapters.files.workflow_file import parse_workflow
+from crawlbeat.adapters.files.workflows.document import parse_workflow
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import PageRequest, Seller
-from crawlbeat.domain.web import WebResponse
 from crawlbeat.extraction.plans import plan_for
 
 SHOP = "https://shop.example"

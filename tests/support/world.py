@@ -7,17 +7,17 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.files.workflow_file import document_of, workflow_from
-from crawlbeat.adapters.sql.tables import metadata
-from crawlbeat.application import run_control
+from crawlbeat.adapters.files.workflows.document import document_of, workflow_from
+from crawlbeat.adapters.sql.metadata import metadata
 from crawlbeat.application.engine.claiming import Claimant, claim
-from crawlbeat.application.engine.settling import settle
-from crawlbeat.application.engine.work import Done
+from crawlbeat.application.engine.completion import settle
+from crawlbeat.application.engine.handler import Done
+from crawlbeat.application.runs import control
 from crawlbeat.bootstrap import build_engine
-from crawlbeat.domain.keys import new_uuid
-from crawlbeat.domain.runs import OPEN
-from crawlbeat.domain.schedules import Schedule
-from crawlbeat.domain.urls import host_of
+from crawlbeat.domain.common.ids import new_uuid
+from crawlbeat.domain.common.urls import host_of
+from crawlbeat.domain.execution.run import OPEN
+from crawlbeat.domain.scheduling.schedule import Schedule
 from crawlbeat.settings import Settings
 
 CRAWL = [{"name": "products", "crawl": {}, "retry_delay": 0.01}]
@@ -78,7 +78,7 @@ class World:
         return schedule.id
 
     def start(self, workflow, seller=None, **options):
-        return self.store.write(run_control.start, self.user, workflow, seller, options).id
+        return self.store.write(control.start, self.user, workflow, seller, options).id
 
     def run(self, run_id):
         return self.store.read(lambda tx: tx.run_queries.find([run_id]))[0]

@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from crawlbeat.domain.cron_keywords import cron_from_keywords
-from crawlbeat.domain.errors import Invalid
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.scheduling.cron.keywords import cron_from_keywords
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from crawlbeat.domain.triggers import CronTrigger
-from crawlbeat.domain.zones import zone
+from crawlbeat.domain.scheduling.triggers import CronTrigger
+from crawlbeat.domain.scheduling.zones import zone
 
 MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
 ZONE_YEARS = [

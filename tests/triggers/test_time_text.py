@@ -3,10 +3,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from crawlbeat.domain.durations import describe_duration, parse_duration
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.moments import iso, parse_moment
-from crawlbeat.domain.zones import zone, zone_names
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.time import describe_duration, iso, parse_duration, parse_moment
+from crawlbeat.domain.scheduling.zones import zone, zone_names
 
 NOW = datetime(2027, 1, 10, tzinfo=UTC)
 

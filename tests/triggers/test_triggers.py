@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from crawlbeat.domain.triggers import DateTrigger, IntervalTrigger
+from crawlbeat.domain.scheduling.triggers import DateTrigger, IntervalTrigger
 
 START = datetime(2027, 1, 1, 9, tzinfo=UTC)
 HOUR, TICK = timedelta(hours=1), timedelta(microseconds=1)

@@ -13,9 +13,9 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from crawlbeat.application.engine.statistics import BUCKETS_MS
-from crawlbeat.application.ports import Transaction
-from crawlbeat.domain.runs import ENDED_WELL, OPEN, Status
-from crawlbeat.domain.tasks import OutboxStatus
+from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.execution.run import ENDED_WELL, OPEN, Status
+from crawlbeat.domain.execution.task import OutboxStatus
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 

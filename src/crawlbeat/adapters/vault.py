@@ -5,7 +5,7 @@ import hmac
 
 from cryptography.fernet import Fernet, InvalidToken
 
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 
 
 class FernetVault:

@@ -1,1 +1,1 @@
-"""Use cases, the ports they need, and the engine's loops."""
+"""Use cases, as functions of a transaction, and the engine. All I/O goes through ports."""

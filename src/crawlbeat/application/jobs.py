@@ -6,20 +6,19 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from crawlbeat.application import run_control
+from crawlbeat.application.accounts.users import first_admin
 from crawlbeat.application.engine.scheduler import POLL_SECONDS
-from crawlbeat.application.management.accounts import first_admin
-from crawlbeat.application.management.schedules import edit_schedule
-from crawlbeat.application.management.workflows import store_workflow
-from crawlbeat.application.ports import SCHEDULES_CHANGED, Transaction
-from crawlbeat.domain.errors import Conflict, Invalid, NotFound
-from crawlbeat.domain.keys import digest_of
-from crawlbeat.domain.owned import JOBS_WORKFLOW, OwnedWorkflow
-from crawlbeat.domain.runs import Run
-from crawlbeat.domain.schedule_spec import Spec, new_schedule, with_spec
-from crawlbeat.domain.schedules import Schedule
-from crawlbeat.domain.text import is_storable, is_uuid
-from crawlbeat.domain.workflow import Python, Step, Workflow
+from crawlbeat.application.runs import control as run_control
+from crawlbeat.application.schedules.schedules import edit_schedule
+from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Transaction
+from crawlbeat.application.workflows.workflows import store_workflow
+from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
+from crawlbeat.domain.common.ids import digest_of
+from crawlbeat.domain.common.text import is_storable, is_uuid
+from crawlbeat.domain.execution.run import Run
+from crawlbeat.domain.scheduling.schedule import Schedule
+from crawlbeat.domain.scheduling.spec import Spec, new_schedule, with_spec
+from crawlbeat.domain.workflows.model import JOBS_WORKFLOW, OwnedWorkflow, Python, Step, Workflow
 
 _DEFINITION = Workflow(JOBS_WORKFLOW, (Step("job", python=Python("job")),))
 # A later firing is found by the scheduler's next look, so it need not be woken.

@@ -1,1 +1,1 @@
-"""Dataclasses and pure rules. The time is always an argument."""
+"""Dataclasses and pure rules. No I/O and no framework; the time is always an argument."""

@@ -7,11 +7,11 @@ from typing import Any
 
 from crawlbeat.adapters.broker.app import TASK, declared, queue_name
 from crawlbeat.adapters.sql.store import SqlStore
+from crawlbeat.application.engine.broker.worker import ReceivingWorker
 from crawlbeat.application.engine.lanes import MOST_A_CLAIM
-from crawlbeat.application.engine.receiving import ReceivingWorker
-from crawlbeat.application.engine.toolkit import Toolkit
+from crawlbeat.application.engine.registry import Toolkit
 from crawlbeat.bootstrap import broker_app, build_engine, full_toolkit
-from crawlbeat.domain.delivery import COMMON_QUEUE, queue_of
+from crawlbeat.domain.execution.broker import COMMON_QUEUE, queue_of
 from crawlbeat.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from crawlbeat.domain.errors import Invalid, Unavailable
+from crawlbeat.domain.common.errors import Invalid, Unavailable
 
 if TYPE_CHECKING:
     from crawlbeat.adapters.sql.store import SqlStore

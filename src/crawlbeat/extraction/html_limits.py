@@ -7,7 +7,7 @@ tags left open, which the parser clones into every later paragraph.
 import re
 from collections import defaultdict
 
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 
 MAX_HTML_DEPTH = 1000
 MAX_ATTRIBUTES = 1000

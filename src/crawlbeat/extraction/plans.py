@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from crawlbeat.application.crawl_plan import CrawlPlan
+from crawlbeat.application.crawling.plan import CrawlPlan
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Seller
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.web import WebRequest, WebResponse
-from crawlbeat.domain.workflow import Crawl
-from crawlbeat.domain.workflow_mistakes import unknown
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.workflows.model import Crawl
+from crawlbeat.domain.workflows.validation.mistakes import unknown
 from crawlbeat.extraction.discovery import AutoPlan
 from crawlbeat.extraction.document import parse_html
 from crawlbeat.extraction.reading import challenge, needs_browser, read_products, why_nothing

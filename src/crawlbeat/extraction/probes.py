@@ -1,7 +1,7 @@
 """A request of no kind only asks whether a page is still there."""
 
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import PageReading
-from crawlbeat.domain.web import WebResponse
 from crawlbeat.extraction.document import parse_html
 from crawlbeat.extraction.reading.block_detection import says_not_found
 from crawlbeat.extraction.reading.subject import Subject

@@ -4,11 +4,11 @@ import json
 from collections import deque
 from dataclasses import dataclass, field
 
-from crawlbeat.application.crawl.frontier import identity_of, payload_of
+from crawlbeat.application.crawling.frontier import identity_of, payload_of
+from crawlbeat.domain.common.urls import absolute, canonical
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import PageRequest
-from crawlbeat.domain.failures import TaskFailure
-from crawlbeat.domain.urls import absolute, canonical
-from crawlbeat.domain.web import WebResponse
+from crawlbeat.domain.execution.failures import TaskFailure
 from crawlbeat.extraction.discovery import AutoPlan
 from tests.support.shop import Reply
 

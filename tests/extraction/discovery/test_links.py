@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from crawlbeat.domain.web import WebResponse
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.extraction.document import Document
 from crawlbeat.extraction.recipe.selection import Source
 from tests.extraction.discovery.site import ORIGIN, links, page, product

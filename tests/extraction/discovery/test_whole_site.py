@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import httpx
 import pytest
 
-from crawlbeat.domain.web import WebResponse
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.extraction.discovery import links as link_rules
 from tests.extraction.discovery.site import ORIGIN, crawl, described, json_ld, links, page, product
 from tests.support.shop import CAPTCHA, Reply, Shop, redirect

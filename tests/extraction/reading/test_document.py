@@ -1,6 +1,6 @@
 import pytest
 
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.document import parse_html, parse_json
 
 URL = "https://shop.example/p/stool"

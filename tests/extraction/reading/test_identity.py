@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from crawlbeat.domain.failures import TaskFailure
+from crawlbeat.domain.execution.failures import TaskFailure
 from crawlbeat.extraction.document import Document
 from crawlbeat.extraction.reading import read_products, why_unread
 

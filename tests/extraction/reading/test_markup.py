@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from crawlbeat.domain.failures import TaskFailure
+from crawlbeat.domain.execution.failures import TaskFailure
 from crawlbeat.extraction.reading import read_products
 
 URL = "https://shop.example/p/stool"

@@ -4,10 +4,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.crawling.pages import PageRequest, Seller
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.urls import absolute
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.plans import plan_for, read_page
 from tests.support.recipes import (
     SELLER,

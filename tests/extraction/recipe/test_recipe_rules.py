@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.urls import absolute
+from crawlbeat.domain.common.urls import absolute
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.recipe import links, selection
 from crawlbeat.extraction.recipe.resolving import resolve
 from tests.support.recipes import SELLER, SHOP, drive, items_of, read_first, recipe, requests_of

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawlbeat.domain.crawling.pages import Seller
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.templates import (
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.workflows.model import Crawl, Http, Step
+from crawlbeat.domain.workflows.templates import (
     FORM_TYPE,
     JSON_TYPE,
     redact,
@@ -18,7 +19,6 @@ from crawlbeat.domain.templates import (
     secret_names,
     seller_values,
 )
-from crawlbeat.domain.workflow import Crawl, Http, Step
 
 VALUES = {
     "seller": seller_values(Seller("A & B", "https://shop.example/", {"code": "a/b", "url": "x"})),

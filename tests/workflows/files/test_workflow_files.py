@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 import yaml
 
-from crawlbeat.adapters.files.workflow_file import (
+from crawlbeat.adapters.files.workflows.document import (
     InvalidWorkflow,
     document_of,
     load_stored,
@@ -18,7 +18,7 @@ from crawlbeat.adapters.files.workflow_file import (
     workflow_from,
     workflow_schema,
 )
-from crawlbeat.domain.workflow import Crawl, Export, Http, Notify, Python
+from crawlbeat.domain.workflows.model import Crawl, Export, Http, Notify, Python
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = [path.read_text() for path in sorted((ROOT / "examples").glob("*.yaml"))]

@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-from crawlbeat.domain.delivery import COMMON_QUEUE
-from crawlbeat.domain.errors import Invalid, MissingExtra
+from crawlbeat.domain.common.errors import Invalid, MissingExtra
+from crawlbeat.domain.execution.broker import COMMON_QUEUE
 
 TASK = "crawlbeat.run_batch"
 TIMEOUT_SECONDS = 5

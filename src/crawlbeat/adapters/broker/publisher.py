@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from crawlbeat.adapters.broker.app import TASK, TIMEOUT_SECONDS, declared, queue_name
-from crawlbeat.domain.delivery import queue_of
-from crawlbeat.domain.errors import Unavailable
+from crawlbeat.domain.common.errors import Unavailable
+from crawlbeat.domain.execution.broker import queue_of
 
 
 class CeleryPublisher:

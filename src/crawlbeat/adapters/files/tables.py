@@ -13,8 +13,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, BinaryIO, Literal
 
-from crawlbeat.adapters.files.tables_values import as_json, as_text
-from crawlbeat.adapters.files.tables_xlsx import write_xlsx
+from crawlbeat.adapters.files.table_values import as_json, as_text
+from crawlbeat.adapters.files.table_xlsx import write_xlsx
 
 TableFormat = Literal["csv", "jsonl", "xlsx"]
 Rows = Iterable[Mapping[str, Any]]

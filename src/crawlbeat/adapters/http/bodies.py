@@ -8,7 +8,7 @@ import aiohttp
 import brotli  # type: ignore[import-untyped]
 from isal import isal_zlib as zlib  # twice as fast as the standard library's
 
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 
 ACCEPTED_ENCODINGS = "gzip, deflate, br"
 

@@ -8,9 +8,9 @@ import shutil
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from crawlbeat.domain.errors import MissingExtra
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.web import WebRequest, WebResponse
+from crawlbeat.domain.common.errors import MissingExtra
+from crawlbeat.domain.common.web import WebRequest, WebResponse
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 
 if TYPE_CHECKING:
     from playwright import async_api as playwright

@@ -11,14 +11,14 @@ from urllib.parse import quote
 import aiohttp
 from yarl import URL
 
-from crawlbeat.adapters.http import faults
+from crawlbeat.adapters.http import errors
 from crawlbeat.adapters.http.bodies import ACCEPTED_ENCODINGS, read_body, too_large
 from crawlbeat.adapters.http.connector import Connector, on_connected
 from crawlbeat.adapters.http.redirects import REDIRECT_STATUSES, Trail, unfollowed
-from crawlbeat.domain.addresses import Networks, may_connect, refusal
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.urls import absolute, host_of
-from crawlbeat.domain.web import WebRequest, WebResponse
+from crawlbeat.domain.common.address_guard import Networks, may_connect, refusal
+from crawlbeat.domain.common.urls import absolute, host_of
+from crawlbeat.domain.common.web import WebRequest, WebResponse
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 
 USER_AGENT = f"crawlbeat/{version('crawlbeat')} (self-hosted price and stock monitor)"
 CONNECT_TIMEOUT = 10.0
@@ -78,11 +78,11 @@ class HttpClient:
                     allow_redirects=False,
                 ) as response:
                     if response.status == 407 and self.proxy:
-                        raise faults.proxy_refusal(407)
+                        raise errors.proxy_refusal(407)
                     return await _read(request, response, cut)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             # Not chained: aiohttp's errors quote the URL, and tracebacks end up in logs.
-            raise faults.transport_failure(error, host, request.timeout, connected) from None
+            raise errors.transport_failure(error, host, request.timeout, connected) from None
         finally:
             on_connected.reset(hook)
 
@@ -127,7 +127,7 @@ class HttpClient:
         try:
             found = await loop.getaddrinfo(url.raw_host, url.port, type=socket.SOCK_STREAM)
         except socket.gaierror:
-            raise faults.name_not_found(url.raw_host) from None
+            raise errors.name_not_found(url.raw_host) from None
         if not all(may_connect(str(info[4][0]), self._allow_networks) for info in found):
             raise refusal(host)
 
@@ -151,7 +151,7 @@ def _sendable(request: WebRequest) -> dict[str, str]:
 async def _read(request: WebRequest, response: aiohttp.ClientResponse, cut: bool) -> WebResponse:
     status, headers = response.status, response.headers
     if status >= 500 or status in (408, 429):
-        raise faults.status_failure(status, faults.retry_after(response))
+        raise errors.status_failure(status, errors.retry_after(response))
     if status in REDIRECT_STATUSES and (target := headers.get("Location")):
         target = _RAW_BYTES.sub(lambda raw: quote(raw[0], errors="surrogateescape"), target)
         location, cookies = absolute(target, request.url), tuple(headers.getall("Set-Cookie", ()))

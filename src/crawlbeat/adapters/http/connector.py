@@ -9,8 +9,8 @@ from typing import Any
 import aiohttp
 from aiohttp.connector import Connection
 
-from crawlbeat.adapters.http.faults import GUARD_ERRNO
-from crawlbeat.domain.addresses import Networks, may_connect
+from crawlbeat.adapters.http.errors import GUARD_ERRNO
+from crawlbeat.domain.common.address_guard import Networks, may_connect
 
 # Awaited when the current task's request has its connection and is about to be written.
 on_connected: ContextVar[Callable[[], Awaitable[None]]] = ContextVar("on_connected")

@@ -7,19 +7,20 @@ from functools import partial
 
 from crawlbeat.adapters.http.browser import Browser
 from crawlbeat.adapters.http.client import HttpClient
-from crawlbeat.adapters.http.faults import Unreachable, Unwilling
-from crawlbeat.adapters.http.gate import Gate
+from crawlbeat.adapters.http.errors import Unreachable, Unwilling
+from crawlbeat.adapters.http.rate_limiter import Gate
 from crawlbeat.adapters.http.redirects import Trail, unconditional
 from crawlbeat.adapters.http.robots import MAX_ROBOTS_BYTES, Robots, RobotsCache
-from crawlbeat.domain.failures import (
+from crawlbeat.domain.common.urls import host_of
+from crawlbeat.domain.common.web import WebRequest, WebResponse
+from crawlbeat.domain.execution.failures import (
     Disallowed,
     EndlessRedirects,
     ErrorClass,
     HostPaused,
     TaskFailure,
 )
-from crawlbeat.domain.urls import host_of
-from crawlbeat.domain.web import HostLimits, HostPace, WebRequest, WebResponse
+from crawlbeat.domain.execution.hosts import HostLimits, HostPace
 
 _KEPT_GATES = 4096
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Hashable
 
 from protego import Protego
 
-from crawlbeat.domain.web import WebResponse
+from crawlbeat.domain.common.web import WebResponse
 
 PRODUCT_TOKEN = "crawlbeat"
 MAX_ROBOTS_BYTES = 500 * 1024

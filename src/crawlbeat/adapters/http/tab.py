@@ -9,9 +9,15 @@ from playwright.async_api import BrowserContext, Error, Page, Request, Route
 
 from crawlbeat.adapters.http.bodies import too_large
 from crawlbeat.adapters.http.redirects import unconditional
-from crawlbeat.domain.failures import RETRIED, Disallowed, ErrorClass, HostPaused, TaskFailure
-from crawlbeat.domain.urls import absolute, host_of
-from crawlbeat.domain.web import WebRequest, WebResponse
+from crawlbeat.domain.common.urls import absolute, host_of
+from crawlbeat.domain.common.web import WebRequest, WebResponse
+from crawlbeat.domain.execution.failures import (
+    RETRIED,
+    Disallowed,
+    ErrorClass,
+    HostPaused,
+    TaskFailure,
+)
 
 Load = Callable[[WebRequest], Awaitable[WebResponse]]
 

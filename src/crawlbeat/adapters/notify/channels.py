@@ -3,8 +3,8 @@
 import logging
 from typing import Any
 
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.urls import MAX_URL_BYTES, absolute, host_of
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.urls import MAX_URL_BYTES, absolute, host_of
 
 # Apprise also writes to the desktop, syslog and devices, and runs programs. So services and
 # options are listed, and one that a later Apprise adds stays out until someone has read it.

@@ -15,17 +15,17 @@ from weakref import WeakValueDictionary
 from crawlbeat.adapters.notify.channels import SMTP, check_channel_url, is_webhook, scheme_of
 from crawlbeat.adapters.notify.plain_text import plain_body, plain_title
 from crawlbeat.adapters.notify.webhooks import webhook_request
-from crawlbeat.domain.addresses import Networks
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.messages import Message
+from crawlbeat.domain.alerts.messages import Message
+from crawlbeat.domain.common.address_guard import Networks
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 
 if TYPE_CHECKING:
     from crawlbeat.adapters.http.client import HttpClient
 
 MAX_COURIERS = 8
 
-_COURIER = Path(__file__).with_name("courier.py")
+_COURIER = Path(__file__).with_name("apprise_process.py")
 # What Python and TLS need. The service's own credentials stay behind.
 _INHERITED = (
     *("PATH", "HOME", "APPDATA", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "TZ"),

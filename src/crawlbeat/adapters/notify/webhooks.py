@@ -6,8 +6,8 @@ from datetime import datetime
 
 import orjson
 
-from crawlbeat.domain.messages import Message
-from crawlbeat.domain.web import WebRequest
+from crawlbeat.domain.alerts.messages import Message
+from crawlbeat.domain.common.web import WebRequest
 
 
 def new_signing_secret() -> str:

@@ -12,10 +12,10 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import PageReading, PageRequest, Seller
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.web import WebResponse
-from crawlbeat.domain.workflow import Crawl
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.workflows.model import Crawl
 
 MAX_SECONDS = 30.0
 _BATCH_PAGES = 32

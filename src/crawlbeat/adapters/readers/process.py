@@ -8,10 +8,10 @@ import sys
 from contextlib import suppress
 from functools import lru_cache
 
-from crawlbeat.application.crawl_plan import CrawlPlan
+from crawlbeat.application.crawling.plan import CrawlPlan
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import PageReading, PageRequest
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.web import WebResponse
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.plans import plan_for
 
 MAX_MEMORY_BYTES = 2 * 1024**3

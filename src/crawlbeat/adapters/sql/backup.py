@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.domain.errors import Invalid, Unavailable
+from crawlbeat.domain.common.errors import Invalid, Unavailable
 
 _HEADER = b"SQLite format 3\0"
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from crawlbeat.domain.catalogue.baseline import Baseline, Place
-from crawlbeat.domain.stored import from_stored
+from crawlbeat.domain.common.stored import from_stored
 
 
 def baseline_document(baseline: Baseline | None) -> dict[str, Any] | None:

@@ -8,15 +8,15 @@ from itertools import accumulate
 import orjson
 import sqlalchemy as sa
 
+from crawlbeat.adapters.sql.core.sequences import last_id, set_last_id
+from crawlbeat.adapters.sql.core.session import Row
+from crawlbeat.adapters.sql.metadata import metadata
 from crawlbeat.adapters.sql.schema import OLDEST_READER, REVISION, prepare, stored_revision
-from crawlbeat.adapters.sql.sequences import last_id, set_last_id
-from crawlbeat.adapters.sql.session import Row
+from crawlbeat.adapters.sql.service.tables import facts
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.adapters.sql.tables import metadata
-from crawlbeat.adapters.sql.tables.engine import facts
 from crawlbeat.adapters.sql.types import Document
-from crawlbeat.domain.errors import Conflict
-from crawlbeat.domain.instances import SILENCE
+from crawlbeat.domain.common.errors import Conflict
+from crawlbeat.domain.execution.heartbeat import SILENCE
 
 ROWS_A_PAGE = 500
 BYTES_A_PAGE = 4_000_000

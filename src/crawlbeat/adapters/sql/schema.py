@@ -6,10 +6,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from crawlbeat.adapters.sql.metadata import metadata
+from crawlbeat.adapters.sql.service.tables import facts
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.adapters.sql.tables import metadata
-from crawlbeat.adapters.sql.tables.engine import facts
-from crawlbeat.domain.errors import Conflict, Unavailable
+from crawlbeat.domain.common.errors import Conflict, Unavailable
 
 # The newest migration. Revisions are numbered, so that a version can tell newer from older.
 REVISION = "0002"

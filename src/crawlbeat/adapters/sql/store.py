@@ -11,13 +11,13 @@ from typing import Any, Concatenate
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.dialects import DIALECTS, Dialect
-from crawlbeat.adapters.sql.pooling import replace_dead_connections
-from crawlbeat.adapters.sql.session import Session
+from crawlbeat.adapters.sql.core.dialects import DIALECTS, Dialect
+from crawlbeat.adapters.sql.core.pooling import replace_dead_connections
+from crawlbeat.adapters.sql.core.session import Session
 from crawlbeat.adapters.sql.transaction import SqlTransaction
-from crawlbeat.application.ports import Transaction
-from crawlbeat.domain.errors import Conflict, Invalid, MissingExtra, Unavailable
-from crawlbeat.domain.workflow import Workflow
+from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.common.errors import Conflict, Invalid, MissingExtra, Unavailable
+from crawlbeat.domain.workflows.model import Workflow
 
 DEADLOCK_ATTEMPTS = 8
 # MySQL reports trouble with its own files, a full disk included, as an internal error.

@@ -5,39 +5,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
-from crawlbeat.adapters.sql.commands.accounts import SqlCredentials, SqlUsers
-from crawlbeat.adapters.sql.commands.alerts import (
-    SqlAlerts,
-    SqlChannels,
-    SqlRules,
-    SqlSecrets,
-    SqlTroubles,
+from crawlbeat.adapters.sql.accounts.commands import SqlCredentials, SqlSecrets, SqlUsers
+from crawlbeat.adapters.sql.alerts.commands import SqlAlerts, SqlChannels, SqlRules, SqlTroubles
+from crawlbeat.adapters.sql.catalogue.commands import SqlCatalogueCommands, SqlSellers
+from crawlbeat.adapters.sql.catalogue.queries import SqlCatalogueQueries, SqlFeed
+from crawlbeat.adapters.sql.core.session import Session
+from crawlbeat.adapters.sql.runs.commands import SqlHistoryCommands, SqlRunCommands
+from crawlbeat.adapters.sql.runs.queries import SqlRunQueries
+from crawlbeat.adapters.sql.schedules.commands import SqlScheduleCommands
+from crawlbeat.adapters.sql.schedules.queries import SqlScheduleQueries
+from crawlbeat.adapters.sql.service.commands import SqlHostCommands, SqlInstances
+from crawlbeat.adapters.sql.service.queries import SqlDirectory, SqlStatusQueries
+from crawlbeat.adapters.sql.service.tables import counters
+from crawlbeat.adapters.sql.tasks.commands import (
+    SqlOutboxCommands,
+    SqlParcelCommands,
+    SqlTaskCommands,
 )
-from crawlbeat.adapters.sql.commands.catalogues import SqlCatalogueCommands
-from crawlbeat.adapters.sql.commands.exports import SqlExports
-from crawlbeat.adapters.sql.commands.history import SqlHistoryCommands
-from crawlbeat.adapters.sql.commands.hosts import SqlHostCommands
-from crawlbeat.adapters.sql.commands.instances import SqlInstances
-from crawlbeat.adapters.sql.commands.outbox import SqlOutboxCommands
-from crawlbeat.adapters.sql.commands.parcels import SqlParcelCommands
-from crawlbeat.adapters.sql.commands.runs import SqlRunCommands
-from crawlbeat.adapters.sql.commands.schedules import SqlScheduleCommands
-from crawlbeat.adapters.sql.commands.sellers import SqlSellers
-from crawlbeat.adapters.sql.commands.tasks import SqlTaskCommands
-from crawlbeat.adapters.sql.commands.workflows import SqlWorkflows
-from crawlbeat.adapters.sql.queries.catalogues import SqlCatalogueQueries
-from crawlbeat.adapters.sql.queries.definitions import SqlDefinitionQueries
-from crawlbeat.adapters.sql.queries.directory import SqlDirectory
-from crawlbeat.adapters.sql.queries.feed import SqlFeed
-from crawlbeat.adapters.sql.queries.outbox import SqlOutboxQueries
-from crawlbeat.adapters.sql.queries.parcels import SqlParcelQueries
-from crawlbeat.adapters.sql.queries.runs import SqlRunQueries
-from crawlbeat.adapters.sql.queries.schedules import SqlScheduleQueries
-from crawlbeat.adapters.sql.queries.status import SqlStatusQueries
-from crawlbeat.adapters.sql.queries.tasks import SqlTaskQueries
-from crawlbeat.adapters.sql.session import Session
-from crawlbeat.adapters.sql.tables.engine import counters
-from crawlbeat.domain.workflow import Workflow
+from crawlbeat.adapters.sql.tasks.queries import SqlOutboxQueries, SqlParcelQueries, SqlTaskQueries
+from crawlbeat.adapters.sql.workflows.commands import SqlExports, SqlWorkflows
+from crawlbeat.adapters.sql.workflows.queries import SqlDefinitionQueries
+from crawlbeat.domain.workflows.model import Workflow
 
 
 class SqlTransaction:

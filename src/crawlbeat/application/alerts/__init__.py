@@ -1,1 +1,1 @@
-"""Telling people what changed, and when a crawl is broken."""
+"""Channels, rules and deliveries. It listens for ended runs, and never changes one."""

@@ -1,1 +1,1 @@
-"""Brings catalogues up to date. The rules are in `domain.catalogue`."""
+"""Sellers, items and changes. Only `sync` writes items; its rules are in `domain.catalogue`."""

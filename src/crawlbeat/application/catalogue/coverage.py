@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from crawlbeat.application.management import access
-from crawlbeat.application.ports import Transaction
+from crawlbeat.application.accounts import access
+from crawlbeat.application.catalogue.views import CoverageCounts, CoverageView
+from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.catalogue.coverage import Coverage, coverage_from
-from crawlbeat.domain.runs import StepState
-from crawlbeat.domain.users import User
-from crawlbeat.domain.views import CoverageCounts, CoverageView
+from crawlbeat.domain.execution.run import StepState
 
 
 def run_coverage(tx: Transaction, user: User, ref: str) -> CoverageView:

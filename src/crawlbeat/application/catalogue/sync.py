@@ -9,9 +9,9 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from crawlbeat.application.crawl import frontier
-from crawlbeat.application.engine.work import Assignment, Done, hold_lease
-from crawlbeat.application.ports import Store, Transaction
+from crawlbeat.application.crawling import frontier
+from crawlbeat.application.engine.handler import Assignment, Done, hold_lease
+from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
@@ -22,13 +22,13 @@ from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
 from crawlbeat.domain.catalogue.diff.unread import why_nothing_was_found
 from crawlbeat.domain.catalogue.diff.updates import Update, Updates, stale_marks
 from crawlbeat.domain.catalogue.item import Catalogue, Item
+from crawlbeat.domain.common.text import counted
 from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.crawling.recipe_digest import discovery_digest
 from crawlbeat.domain.crawling.visit import Visit, visit_from
-from crawlbeat.domain.failures import Postponed
-from crawlbeat.domain.runs import OPEN, Status
-from crawlbeat.domain.tasks import Task, TaskStatus
-from crawlbeat.domain.text import counted
+from crawlbeat.domain.execution.failures import Postponed
+from crawlbeat.domain.execution.run import OPEN, Status
+from crawlbeat.domain.execution.task import Task, TaskStatus
 
 # A run's row is read with every list of runs, so it names fewer unread pages than its seller does.
 MAX_UNREAD_IN_RUN = 100

@@ -1,1 +1,4 @@
-"""The loops that turn due schedules into finished runs, and their transactions."""
+"""Turns due schedules into finished runs.
+
+It imports no feature. Features register their handlers and listeners in `registry`.
+"""

@@ -5,13 +5,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from crawlbeat.application.crawl.frontier import memory_key
-from crawlbeat.application.engine.work import Assignment
-from crawlbeat.application.ports import Transaction
-from crawlbeat.domain.hosts import Host
-from crawlbeat.domain.keys import new_uuid
-from crawlbeat.domain.tasks import CLAIMABLE, HOST_LANE, OutboxStatus
-from crawlbeat.domain.web import HostPace
+from crawlbeat.application.crawling.frontier import memory_key
+from crawlbeat.application.engine.handler import Assignment
+from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.common.ids import new_uuid
+from crawlbeat.domain.execution.hosts import Host, HostPace
+from crawlbeat.domain.execution.task import CLAIMABLE, HOST_LANE, OutboxStatus
 
 
 @dataclass(frozen=True, slots=True)

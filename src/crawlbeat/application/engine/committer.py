@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from crawlbeat.application.engine.completion import settle
+from crawlbeat.application.engine.handler import Assignment, Attempt, Done
 from crawlbeat.application.engine.leases import Leases
-from crawlbeat.application.engine.settling import settle
-from crawlbeat.application.engine.work import Assignment, Attempt, Done
-from crawlbeat.application.ports import Store
-from crawlbeat.domain.errors import Unavailable
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.application.unit_of_work import Store
+from crawlbeat.domain.common.errors import Unavailable
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 
 log = logging.getLogger(__name__)
 

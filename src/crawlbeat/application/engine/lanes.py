@@ -5,9 +5,9 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from crawlbeat.application.engine.work import Assignment
-from crawlbeat.domain.tasks import HOST_LANE
-from crawlbeat.domain.web import HostLimits
+from crawlbeat.application.engine.handler import Assignment
+from crawlbeat.domain.execution.hosts import HostLimits
+from crawlbeat.domain.execution.task import HOST_LANE
 
 MOST_IN_HAND = 4000
 MOST_A_CLAIM = 500

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from datetime import datetime
 
 from crawlbeat.application.engine.claiming import Claimant
-from crawlbeat.application.engine.work import Assignment
-from crawlbeat.application.ports import Store, Transaction
-from crawlbeat.domain.tasks import HOST_LANE
+from crawlbeat.application.engine.handler import Assignment
+from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.execution.task import HOST_LANE
 
 
 class Leases:

@@ -1,11 +1,125 @@
-"""The scheduler's pass: fire what is due, and say how long to sleep."""
+"""Turns due schedules into runs, and says how long to sleep until the next."""
 
 import logging
+from collections.abc import Collection
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
 
-from crawlbeat.application.engine.firing import fire_due, set_aside
-from crawlbeat.application.engine.presence import Presence
-from crawlbeat.application.ports import Store, Transaction
-from crawlbeat.domain.errors import Unavailable
+from crawlbeat.application.engine.heartbeat import Presence
+from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.statistics import observe
+from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.common.errors import Unavailable
+from crawlbeat.domain.execution.run import Run, Status
+from crawlbeat.domain.scheduling.misfires import Firing, Lapse, overdue, plan_firing
+from crawlbeat.domain.scheduling.schedule import Schedule
+
+
+class RunMaker:
+    """Makes runs of the given schedules, from their workflows and sellers as they are now."""
+
+    def __init__(self, tx: Transaction, schedules: Collection[Schedule]) -> None:
+        self._now = tx.now
+        self._definitions = tx.definitions.current({each.workflow_id for each in schedules})
+        self._sellers = tx.definitions.sellers({s.seller_id for s in schedules if s.seller_id})
+
+    def __call__(
+        self, schedule: Schedule, due: datetime, origin: str = "schedule", run_key: str = ""
+    ) -> Run:
+        options: dict[str, Any] = {}
+        if schedule.seller_id:
+            options["seller"] = asdict(self._sellers[schedule.seller_id])
+        if schedule.job:
+            options["job"] = schedule.job | {"id": schedule.job_id}
+        if schedule.run_timeout_seconds:
+            options["timeout"] = schedule.run_timeout_seconds
+        return Run(
+            schedule.user_id,
+            schedule.workflow_id,
+            self._definitions[schedule.workflow_id],
+            due,
+            self._now,
+            origin,
+            run_key,
+            schedule.id,
+            schedule.seller_id,
+            options,
+        )
+
+
+def fire_due(tx: Transaction, up_since: datetime, limit: int, taken: list[int]) -> None:
+    """Fire a batch: runs, first tasks, outbox rows and next firings.
+
+    `taken` receives the schedules' ids, so that the caller has them even if this fails.
+    """
+    schedules = tx.schedules.lock_due(limit)
+    taken[:] = [schedule.id for schedule in schedules]
+    if not schedules:
+        return
+    ledger, make = Ledger(tx, schedules), RunMaker(tx, schedules)
+    for schedule in schedules:
+        if firing := plan_firing(schedule, tx.now, up_since):
+            _fire(ledger, make, schedule, firing)
+    ledger.save()
+
+
+def set_aside(tx: Transaction, schedule_id: int, error: str) -> None:
+    """Stop a schedule that cannot fire, and show why."""
+    for schedule in tx.schedules.lock([schedule_id]):
+        schedule.pause("it could not fire")
+        schedule.error = error
+        tx.schedules.save_progress([schedule])
+
+
+def write_off_overdue(ledger: Ledger, schedule: Schedule, reason: str) -> None:
+    """Before a pause, deletion or new timing: account for due times not yet fired."""
+    if span := overdue(schedule, ledger.tx.now):
+        lapse = Lapse(*span, schedule.count_due(*span), Status.SKIPPED, reason)
+        _write_off(ledger, RunMaker(ledger.tx, [schedule]), schedule, lapse)
+        schedule.last_due_at = lapse.last
+
+
+def _fire(ledger: Ledger, make: RunMaker, schedule: Schedule, firing: Firing) -> None:
+    if firing.lapse:
+        _write_off(ledger, make, schedule, firing.lapse)
+    for due in firing.due:
+        if schedule.max_runs is not None and schedule.fired_count >= schedule.max_runs:
+            break
+        if reason := _make_room(ledger, schedule, firing):
+            _write_off(ledger, make, schedule, Lapse(due, due, 1, Status.SKIPPED, reason))
+            continue
+        schedule.fired_count += 1
+        schedule.skips_in_a_row = 0
+        ledger.submit(make(schedule, due))
+        lateness = ledger.tx.now - due - schedule.jitter
+        observe(ledger.tx.counters, "lateness", round(lateness.total_seconds() * 1000))
+    schedule.last_due_at = firing.last
+    schedule.plan_after(firing.last)
+
+
+def _make_room(ledger: Ledger, schedule: Schedule, firing: Firing) -> str | None:
+    """Apply the overlap policy. Returns why this due time is skipped, if it is."""
+    if schedule.running_count < schedule.max_instances and not schedule.waiting_count:
+        return None
+    # One waiting run does for a schedule that coalesces, however often its scheduler restarts.
+    if firing.catching_up and not (schedule.coalesce and schedule.waiting_count):
+        return None
+    if schedule.overlap == "cancel":
+        surplus = schedule.running_count - schedule.max_instances + 1
+        for run in ledger.lock_of_schedule(schedule, Status.RUNNING, max(surplus, 0)):
+            ledger.stop(run, Status.CANCELLED, "a newer run took its place")
+        return None
+    if schedule.overlap == "queue":
+        return "a run was already waiting" if schedule.waiting_count else None
+    return "the previous run was still going"
+
+
+def _write_off(ledger: Ledger, make: RunMaker, schedule: Schedule, lapse: Lapse) -> None:
+    run = make(schedule, lapse.first)
+    run.covers, run.covers_until = lapse.count, lapse.last
+    ledger.write_off(run, lapse.status, lapse.reason)
+
 
 log = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ import threading
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
-from crawlbeat.application.engine.presence import Presence
+from crawlbeat.application.engine.heartbeat import Presence
 from crawlbeat.application.engine.worker import Worker
-from crawlbeat.application.ports import Store
-from crawlbeat.domain.errors import Unavailable
-from crawlbeat.domain.instances import HEARTBEAT
+from crawlbeat.application.unit_of_work import Store
+from crawlbeat.domain.common.errors import Unavailable
+from crawlbeat.domain.execution.heartbeat import HEARTBEAT
 
 log = logging.getLogger(__name__)
 

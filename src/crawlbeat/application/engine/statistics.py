@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections import Counter
 
-from crawlbeat.domain.runs import ENDED_WELL, Run, Status
-from crawlbeat.domain.schedules import Schedule
+from crawlbeat.domain.execution.run import ENDED_WELL, Run, Status
+from crawlbeat.domain.scheduling.schedule import Schedule
 
 # Upper bounds in milliseconds. A counter named "duration:3" is the fourth bucket's, and the one
 # past the last bound is for all that is larger.

@@ -12,14 +12,14 @@ from typing import Any, Protocol
 
 from crawlbeat.application.engine.claiming import Claim, Claimant, claim, release_hosts
 from crawlbeat.application.engine.committer import Committer
+from crawlbeat.application.engine.handler import Assignment, Handler, LeaseLost, Outcome
 from crawlbeat.application.engine.lanes import MOST_A_CLAIM, Lanes
 from crawlbeat.application.engine.leases import Leases
-from crawlbeat.application.engine.work import Assignment, Handler, LeaseLost, Outcome
-from crawlbeat.application.ports import SCHEDULES_CHANGED, Store, Transaction
-from crawlbeat.domain.errors import Unavailable
-from crawlbeat.domain.failures import ErrorClass, Postponed, TaskFailure
-from crawlbeat.domain.tasks import HOST_LANE
-from crawlbeat.domain.web import HostPace
+from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Store, Transaction
+from crawlbeat.domain.common.errors import Unavailable
+from crawlbeat.domain.execution.failures import ErrorClass, Postponed, TaskFailure
+from crawlbeat.domain.execution.hosts import HostPace
+from crawlbeat.domain.execution.task import HOST_LANE
 
 log = logging.getLogger(__name__)
 

@@ -1,1 +1,1 @@
-"""Who is told what, and in which words."""
+"""Which changes and failures are sent to whom, and in which words. It sends nothing."""

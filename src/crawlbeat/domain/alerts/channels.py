@@ -1,12 +1,41 @@
-"""Channels, and the rules that say what each is told."""
+"""Channels, and the rules that choose which changes each is sent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal
 
-from crawlbeat.domain.alerts.criteria import Criteria
-from crawlbeat.domain.keys import new_uuid
-from crawlbeat.domain.triggers import CronTrigger
+from crawlbeat.application.catalogue.views import ChangeView
+from crawlbeat.domain.common.ids import new_uuid
+from crawlbeat.domain.scheduling.triggers import CronTrigger
+
+
+@dataclass(frozen=True, slots=True)
+class Criteria:
+    kinds: Sequence[str] = ()
+    min_drop_percent: float | None = None
+    price_below: float | None = None
+
+    def passes(self, change: ChangeView) -> bool:
+        if not self._wants(change["kind"]):
+            return False
+        if self.min_drop_percent is not None and change["kind"] == "price":
+            # In decimals, and not by the rounded percentage, so that the limit is exact.
+            old, new = Decimal(change["old"] or 0), Decimal(change["new"] or 0)
+            if new >= old or (old - new) * 100 < old * Decimal(str(self.min_drop_percent)):
+                return False
+        if self.price_below is None:
+            return True
+        price = change["price"]
+        return price is not None and Decimal(price) < Decimal(str(self.price_below))
+
+    def _wants(self, kind: str) -> bool:
+        if self.kinds:
+            return kind in self.kinds
+        if self.min_drop_percent is not None:
+            return kind == "price"
+        return self.price_below is None or kind in ("price", "new")
+
 
 ALERT_LANE = "alert:"  # the deliveries to one channel
 

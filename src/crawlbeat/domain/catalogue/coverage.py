@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from crawlbeat.domain.stored import from_stored
+from crawlbeat.domain.common.stored import from_stored
 
 MAX_LISTED = 1000
 

@@ -6,9 +6,9 @@ from random import getrandbits
 
 from crawlbeat.domain.catalogue.baseline import Baseline
 from crawlbeat.domain.catalogue.coverage import Coverage
+from crawlbeat.domain.common.ids import new_uuid
 from crawlbeat.domain.crawling.addresses import split_options
 from crawlbeat.domain.crawling.pages import PRODUCT_PAGE, PageRequest
-from crawlbeat.domain.keys import new_uuid
 
 PRICE_FIELDS = ("price", "list_price", "currency")
 LISTING = "listing:"  # prefixes the source of a field that was read from a listing

@@ -1,1 +1,1 @@
-"""What a crawl asks for, and what it learns of each page."""
+"""What a crawl asks for, and what it learns of each page. It fetches nothing."""

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from crawlbeat.domain.keys import key_of
-from crawlbeat.domain.urls import canonical
+from crawlbeat.domain.common.ids import key_of
+from crawlbeat.domain.common.urls import canonical
 
 _OPTIONS = ("variant=", "attribute_")
 

@@ -1,8 +1,8 @@
 """How long a page's last reading may stand in for the page."""
 
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import PageReading
 from crawlbeat.domain.crawling.visit import CachedPage
-from crawlbeat.domain.web import WebResponse
 
 MAX_AGE_SECONDS = 24 * 3600
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
-from crawlbeat.domain.keys import key_of
-from crawlbeat.domain.workflow import Crawl
+from crawlbeat.domain.common.ids import key_of
+from crawlbeat.domain.workflows.model import Crawl
 
 _IDENTIFYING = ("sku", "url", "variant", "name")
 _SELECTOR = "css attr json regex"

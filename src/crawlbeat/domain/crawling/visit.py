@@ -5,8 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from crawlbeat.domain.common.stored import from_stored
 from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, Product
-from crawlbeat.domain.stored import from_stored
 
 # Raise it when pages come to be read differently. No 304 then confirms an old reading, and what
 # differs only because of the reader is a correction.

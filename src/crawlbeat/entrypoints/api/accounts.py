@@ -2,10 +2,10 @@ from typing import Annotated, TypedDict
 
 from fastapi import APIRouter, Form, Request, Response
 
-from crawlbeat.application.management import accounts, sign_in, tokens
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
-from crawlbeat.domain.users import Scope
-from crawlbeat.domain.views import NewToken, Page, TokenView, UserView
+from crawlbeat.application.accounts import sign_in, tokens, users
+from crawlbeat.application.accounts.views import NewToken, TokenView, UserView
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.domain.accounts.users import Scope
 from crawlbeat.entrypoints.api.calling import (
     Body,
     Caller,
@@ -79,13 +79,13 @@ async def create_user(caller: Caller, body: NewUser) -> UserView:
 async def list_users(
     caller: Caller, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
 ) -> Page[UserView]:
-    return await caller.read(accounts.list_users, limit, cursor)
+    return await caller.read(users.list_users, limit, cursor)
 
 
 @router.get("/users/{id}")
 async def read_user(caller: Caller, id: str) -> UserView:
     """By id, by e-mail address, or `me`."""
-    return await caller.read(accounts.read_user, id)
+    return await caller.read(users.read_user, id)
 
 
 @router.put("/users/{id}/password", status_code=204)
@@ -98,12 +98,12 @@ async def set_password(caller: Caller, id: str, body: NewPassword, request: Requ
 @router.post("/users/{id}/disable")
 async def disable_user(caller: Caller, id: str) -> UserView:
     """Ends all their tokens and pauses their schedules."""
-    return await caller.write(accounts.disable_user, id)
+    return await caller.write(users.disable_user, id)
 
 
 @router.post("/users/{id}/enable")
 async def enable_user(caller: Caller, id: str) -> UserView:
-    return await caller.write(accounts.enable_user, id)
+    return await caller.write(users.enable_user, id)
 
 
 @router.post("/tokens", status_code=201)

@@ -10,8 +10,8 @@ from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from crawlbeat.adapters.credentials import Argon2Passwords, JwtSigner
-from crawlbeat.application.management.accounts import check_secret_key
-from crawlbeat.application.ports import Store
+from crawlbeat.application.accounts.users import check_secret_key
+from crawlbeat.application.unit_of_work import Store
 from crawlbeat.entrypoints.api import (
     accounts,
     catalogue,

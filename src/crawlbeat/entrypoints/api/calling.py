@@ -9,12 +9,12 @@ from fastapi.security import OAuth2PasswordBearer
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 from starlette.concurrency import run_in_threadpool
 
-from crawlbeat.application.management.paging import MAX_LIMIT
-from crawlbeat.application.management.tokens import authenticate
-from crawlbeat.application.ports import Store, Transaction
-from crawlbeat.application.ports.accounts import Passwords, Signer
-from crawlbeat.domain.errors import Unauthenticated
-from crawlbeat.domain.users import User
+from crawlbeat.application.accounts.ports import Passwords, Signer
+from crawlbeat.application.accounts.tokens import authenticate
+from crawlbeat.application.pagination import MAX_LIMIT
+from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.accounts.users import User
+from crawlbeat.domain.common.errors import Unauthenticated
 from crawlbeat.settings import Settings
 
 PREFIX = "/api/v1"

@@ -6,10 +6,10 @@ from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
 from crawlbeat.adapters.files.tables import MEDIA_TYPES, Rows, TableFormat, stream_table
-from crawlbeat.application.management import browsing, catalogue, exporting
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
-from crawlbeat.domain.views import ChangePage, ItemHistory, ItemView, Page
-from crawlbeat.domain.workflow import ChangeKind
+from crawlbeat.application.catalogue import exports, queries
+from crawlbeat.application.catalogue.views import ChangePage, ItemHistory, ItemView
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.domain.workflows.model import ChangeKind
 from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
 
 router = APIRouter(tags=["catalogue"])
@@ -44,23 +44,23 @@ async def list_items(
     filters: dict[str, Any] = {"seller": seller_id or seller, "since": since, "search": search}
     filters |= {"availability": availability, "removed": _REMOVED[removed]}
     if format == "json":
-        return await caller.read(browsing.browse_items, limit, cursor, **filters)
-    store, wanted = caller.services.store, await caller.read(catalogue.item_filter, **filters)
+        return await caller.read(queries.browse_items, limit, cursor, **filters)
+    store, wanted = caller.services.store, await caller.read(queries.item_filter, **filters)
     columns = []
     if format != "jsonl":
-        columns = await run_in_threadpool(exporting.item_columns, store, wanted)
-    return download("items", exporting.item_rows(store, wanted), columns, format)
+        columns = await run_in_threadpool(exports.item_columns, store, wanted)
+    return download("items", exports.item_rows(store, wanted), columns, format)
 
 
 @router.get("/items/{id}")
 async def read_item(caller: Caller, id: str) -> ItemView:
-    return await caller.read(catalogue.read_item, id)
+    return await caller.read(queries.read_item, id)
 
 
 @router.get("/items/{id}/history")
 async def item_history(caller: Caller, id: str) -> ItemHistory:
     """Its price and stock over time."""
-    return await caller.read(catalogue.item_history, id)
+    return await caller.read(queries.item_history, id)
 
 
 @router.get("/changes", response_model=ChangePage, responses=FILES)
@@ -82,11 +82,11 @@ async def list_changes(
     filters |= {"run": run_id, "item": item_id}
     if format == "json":
         return await caller.read(
-            browsing.browse_changes, limit, cursor, order == "newest", **filters
+            queries.browse_changes, limit, cursor, order == "newest", **filters
         )
-    wanted = await caller.read(catalogue.change_filter, **filters)
-    rows = exporting.change_rows(caller.services.store, wanted, order == "newest")
-    return download("changes", rows, exporting.CHANGE_COLUMNS, format)
+    wanted = await caller.read(queries.change_filter, **filters)
+    rows = exports.change_rows(caller.services.store, wanted, order == "newest")
+    return download("changes", rows, exports.CHANGE_COLUMNS, format)
 
 
 def download(

@@ -1,13 +1,18 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from crawlbeat.application.management import alert_rules, channels
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
-from crawlbeat.application.ports.alerts import ChannelKit
+from crawlbeat.application.alerts import alert_rules, channels
+from crawlbeat.application.alerts.ports import ChannelKit
+from crawlbeat.application.alerts.views import (
+    ChannelView,
+    DeliveryView,
+    NewChannel,
+    RuleView,
+    Trial,
+)
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
 from crawlbeat.bootstrap import channel_kit
-from crawlbeat.domain.alerts.views import ChannelView, DeliveryView, NewChannel, RuleView, Trial
-from crawlbeat.domain.views import Page
-from crawlbeat.domain.workflow import ChangeKind
+from crawlbeat.domain.workflows.model import ChangeKind
 from crawlbeat.entrypoints.api.calling import Bearer, Body, Caller, Cursor, Limit, examples
 
 router = APIRouter(tags=["alerts"])

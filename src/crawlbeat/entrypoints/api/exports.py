@@ -2,10 +2,9 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from crawlbeat.adapters.files.tables import MEDIA_TYPES
-from crawlbeat.application.management import exports
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
-from crawlbeat.domain.exports import ExportView
-from crawlbeat.domain.views import Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.workflows import exports
+from crawlbeat.application.workflows.views import ExportView
 from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
 from crawlbeat.entrypoints.api.catalogue import FILES
 

@@ -7,8 +7,8 @@ from fastapi.responses import PlainTextResponse
 from starlette.concurrency import run_in_threadpool
 
 from crawlbeat.adapters.metrics import MEDIA_TYPE, metrics_text
-from crawlbeat.application.management.access import require_admin
-from crawlbeat.application.management.tokens import authenticate
+from crawlbeat.application.accounts.access import require_admin
+from crawlbeat.application.accounts.tokens import authenticate
 from crawlbeat.entrypoints.api.calling import Caller, services_of
 
 router = APIRouter(tags=["service"])

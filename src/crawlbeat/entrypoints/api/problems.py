@@ -10,10 +10,10 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crawlbeat.adapters.files.seller_list import BadRows
-from crawlbeat.application.management.sign_in import WINDOW
-from crawlbeat.domain import errors
-from crawlbeat.domain.workflow_mistakes import InvalidWorkflow
+from crawlbeat.adapters.files.sellers.reader import BadRows
+from crawlbeat.application.accounts.sign_in import WINDOW
+from crawlbeat.domain.common import errors
+from crawlbeat.domain.workflows.validation.mistakes import InvalidWorkflow
 from crawlbeat.entrypoints.api.calling import PREFIX
 
 MEDIA_TYPE = "application/problem+json"

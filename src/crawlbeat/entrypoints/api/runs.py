@@ -4,11 +4,12 @@ from fastapi import APIRouter
 from pydantic import BeforeValidator
 
 from crawlbeat.application.catalogue import coverage
-from crawlbeat.application.management import runs, tasks
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
-from crawlbeat.domain.runs import Status
-from crawlbeat.domain.tasks import TaskStatus
-from crawlbeat.domain.views import CoverageView, FailureGroup, Page, RunView, TaskView
+from crawlbeat.application.catalogue.views import CoverageView
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.runs import runs, tasks
+from crawlbeat.application.runs.views import FailureGroup, RunView, TaskView
+from crawlbeat.domain.execution.run import Status
+from crawlbeat.domain.execution.task import TaskStatus
 from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
 
 router = APIRouter(tags=["runs"])

@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from crawlbeat.domain.schedule_spec import NEVER_NULL
-from crawlbeat.domain.views import ScheduleView, Time
+from crawlbeat.application.schedules.views import ScheduleView
+from crawlbeat.domain.common.time import Time
+from crawlbeat.domain.scheduling.spec import NEVER_NULL
 from crawlbeat.entrypoints.api.calling import Body, examples
 
 Amount = Annotated[float, Field(ge=0)]

@@ -2,16 +2,18 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Header, Query
 
-from crawlbeat.application.management import runs, schedule_control, schedule_views, schedules
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
-from crawlbeat.domain.views import Page, Preview, RunView, ScheduleView
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.runs import runs
+from crawlbeat.application.runs.views import RunView
+from crawlbeat.application.schedules import schedule_control, schedules, views
+from crawlbeat.application.schedules.views import Preview, ScheduleView
 from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
 from crawlbeat.entrypoints.api.runs import RunStatus
 from crawlbeat.entrypoints.api.schedule_bodies import Backfill, NewSchedule, ScheduleEdit, Timing
 
 router = APIRouter(prefix="/schedules", tags=["schedules"])
 
-Firings = Annotated[int, Query(ge=1, le=schedule_views.MAX_PREVIEW)]
+Firings = Annotated[int, Query(ge=1, le=views.MAX_PREVIEW)]
 
 
 @router.post("", status_code=201)
@@ -46,7 +48,7 @@ async def create_schedules(
 async def preview_timing(caller: Caller, body: ScheduleEdit, count: Firings = 5) -> Preview:
     """The firings and the description of a schedule that is not saved."""
     timing = {name: value for name, value in body.sent().items() if name in Timing.model_fields}
-    return await caller.read(lambda tx, user: schedule_views.preview(timing, tx.now, count))
+    return await caller.read(lambda tx, user: views.preview(timing, tx.now, count))
 
 
 @router.get("/{id}")

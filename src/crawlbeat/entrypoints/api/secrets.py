@@ -1,10 +1,9 @@
 from fastapi import APIRouter
 
-from crawlbeat.application.management import secrets
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
+from crawlbeat.application.accounts import secrets
+from crawlbeat.application.accounts.views import SecretView
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
 from crawlbeat.bootstrap import vault
-from crawlbeat.domain.secrets import SecretView
-from crawlbeat.domain.views import Page
 from crawlbeat.entrypoints.api.calling import Body, Caller, Cursor, Limit
 
 router = APIRouter(prefix="/secrets", tags=["secrets"])

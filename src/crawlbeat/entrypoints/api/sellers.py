@@ -3,14 +3,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request
 from starlette.concurrency import run_in_threadpool
 
-from crawlbeat.adapters.files.seller_list import read_sellers
-from crawlbeat.adapters.files.seller_list_rows import MAX_FILE_BYTES
-from crawlbeat.application.catalogue import coverage
-from crawlbeat.application.management import sellers, watching
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
-from crawlbeat.domain.schedule_spec import typed_timing
-from crawlbeat.domain.text import checked_text
-from crawlbeat.domain.views import CoverageView, Imported, Page, SellerView
+from crawlbeat.adapters.files.sellers.reader import read_sellers
+from crawlbeat.adapters.files.sellers.rows import MAX_FILE_BYTES
+from crawlbeat.application.catalogue import coverage, imports, sellers
+from crawlbeat.application.catalogue.views import CoverageView, Imported, SellerView
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.domain.common.text import checked_text
+from crawlbeat.domain.scheduling.spec import typed_timing
 from crawlbeat.entrypoints.api.calling import Body, Caller, Cursor, Limit, examples
 
 router = APIRouter(prefix="/sellers", tags=["sellers"])
@@ -73,7 +72,7 @@ async def import_sellers(
     listed = await run_in_threadpool(read_sellers, await request.body(), "", encoding)
     rate = caller.services.settings.host_rate
     return await caller.call(
-        watching.import_sellers, listed, timing, workflow_id, dry_run, host_rate=rate
+        imports.import_sellers, listed, timing, workflow_id, dry_run, host_rate=rate
     )
 
 

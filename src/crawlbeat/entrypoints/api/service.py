@@ -1,10 +1,10 @@
 from fastapi import APIRouter
 
-from crawlbeat.application.management import hosts
-from crawlbeat.application.management.health import health
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
+from crawlbeat.application.crawling import hosts
+from crawlbeat.application.crawling.hosts import HostView
+from crawlbeat.application.health import Health, health
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
 from crawlbeat.bootstrap import host_limits
-from crawlbeat.domain.views import Health, HostView, Page
 from crawlbeat.entrypoints.api.calling import Body, Caller, Cursor, Limit, examples
 
 router = APIRouter(tags=["service"])

@@ -4,11 +4,12 @@ import orjson
 from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
-from crawlbeat.adapters.files.workflow_file import parse_workflow, workflow_from
-from crawlbeat.application.management import workflows
-from crawlbeat.application.management.paging import DEFAULT_LIMIT
-from crawlbeat.domain.views import Page, RunView, WorkflowView
-from crawlbeat.domain.workflow import Workflow
+from crawlbeat.adapters.files.workflows.document import parse_workflow, workflow_from
+from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.runs.views import RunView
+from crawlbeat.application.workflows import workflows
+from crawlbeat.application.workflows.views import WorkflowView
+from crawlbeat.domain.workflows.model import Workflow
 from crawlbeat.entrypoints.api.calling import Body, Caller, Cursor, Limit, examples
 
 router = APIRouter(prefix="/workflows", tags=["workflows"])

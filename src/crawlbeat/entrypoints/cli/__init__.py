@@ -1,4 +1,4 @@
-"""The command line. To add a command, add its line to `commands.py`."""
+"""The command line. To add a command, add its line to `app.py`."""
 
 import gc
 import os
@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import typer
 
-from crawlbeat.domain.errors import CrawlbeatError, Invalid, NotFound
-from crawlbeat.entrypoints.cli.commands import root
+from crawlbeat.domain.common.errors import CrawlbeatError, Invalid, NotFound
+from crawlbeat.entrypoints.cli.app import root
 from crawlbeat.entrypoints.cli.terminal import say
 
 # Use cases name the API's fields. Here they go by the options that set them.

@@ -5,17 +5,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Concatenate
 
-from crawlbeat.domain.errors import Conflict, Invalid, Unavailable
+from crawlbeat.domain.common.errors import Conflict, Invalid, Unavailable
 from crawlbeat.entrypoints.cli.terminal import warn
 from crawlbeat.entrypoints.logs import configure_logging
 
 if TYPE_CHECKING:
     from crawlbeat.adapters.credentials import JwtSigner
     from crawlbeat.adapters.sql.store import SqlStore
-    from crawlbeat.application.ports import Transaction
-    from crawlbeat.application.ports.alerts import ChannelKit, Vault
-    from crawlbeat.domain.users import User
-    from crawlbeat.domain.workflow import Workflow
+    from crawlbeat.application.accounts.ports import Vault
+    from crawlbeat.application.alerts.ports import ChannelKit
+    from crawlbeat.application.unit_of_work import Transaction
+    from crawlbeat.domain.accounts.users import User
+    from crawlbeat.domain.workflows.model import Workflow
     from crawlbeat.settings import Settings
 
 
@@ -57,7 +58,7 @@ class Database:
 
     def secret(self) -> str:
         """The secret key, once it is known to be the database's."""
-        from crawlbeat.application.management.accounts import check_secret_key
+        from crawlbeat.application.accounts.users import check_secret_key
 
         self.store.write(check_secret_key, key := self.settings.secret())
         return key
@@ -87,14 +88,14 @@ class Database:
 
     def workflow_id(self, tx: Transaction, given: Workflow | str | None) -> str:
         """Stores a workflow that came as a file. None is the automatic crawl."""
-        from crawlbeat.application.management.workflows import ensure_workflow
+        from crawlbeat.application.workflows.workflows import ensure_workflow
 
         if isinstance(given, str):
             return given
         return ensure_workflow(tx, self.admin, given, self.functions() if given else ())["id"]
 
     def warn_if_no_server(self) -> None:
-        from crawlbeat.application.management.health import missing_roles
+        from crawlbeat.application.health import missing_roles
 
         if self.store.read(missing_roles):
             warn(["No server is running, so nothing runs yet. Start one: crawlbeat serve"])
@@ -103,7 +104,7 @@ class Database:
 @contextmanager
 def database(settings: Settings | None = None, *, is_server: bool = False) -> Iterator[Database]:
     """A database that cannot be opened is bad input. Only a server logs what goes well."""
-    from crawlbeat.application.management.accounts import first_admin
+    from crawlbeat.application.accounts.users import first_admin
     from crawlbeat.bootstrap import open_store
     from crawlbeat.settings import load_settings
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from crawlbeat.domain.errors import Invalid
+from crawlbeat.domain.common.errors import Invalid
 
 if TYPE_CHECKING:
-    from crawlbeat.domain.workflow import Workflow
+    from crawlbeat.domain.workflows.model import Workflow
 
 
 def text_option(metavar: str, help: str, *names: str) -> Any:
@@ -73,7 +73,7 @@ def read_hidden(prompt: str, *, twice: bool = False) -> str:
 
 
 def read_workflow(path: str) -> Workflow:
-    from crawlbeat.adapters.files.workflow_file import parse_workflow
+    from crawlbeat.adapters.files.workflows.document import parse_workflow
 
     data = read_file(path, _MAX_TEXT_BYTES)
     try:
@@ -89,7 +89,7 @@ def workflow_or_name(given: str | None) -> Workflow | str | None:
 
 
 def checked_timing(every: str | None, cron: str | None, timezone: str | None) -> dict[str, Any]:
-    from crawlbeat.domain.schedule_spec import new_schedule, typed_timing
+    from crawlbeat.domain.scheduling.spec import new_schedule, typed_timing
 
     if (every is None) == (cron is None):
         raise Invalid('give either --every, such as 6h, or --cron, such as "0 9 * * *"')

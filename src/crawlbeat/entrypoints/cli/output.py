@@ -11,7 +11,7 @@ from typing import Annotated, Any, BinaryIO, Literal
 
 import typer
 
-from crawlbeat.domain.errors import Invalid
+from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.entrypoints.cli.terminal import counting, say
 from crawlbeat.entrypoints.logs import printable
 

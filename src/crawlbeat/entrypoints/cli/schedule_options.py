@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from crawlbeat.domain.durations import parse_duration
-from crawlbeat.domain.errors import Invalid
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.time import parse_duration
 from crawlbeat.entrypoints.cli.options import Cron, Every, Seller, Timezone, given, text_option
 
 Text = str | None
@@ -51,7 +51,7 @@ def spec_of(
     pause_after_failures: Annotated[Text, text_option("N", "That many in a row.")] = None,
 ) -> dict[str, Any]:
     """Only the fields whose options were given. The word "none" clears one."""
-    from crawlbeat.domain.schedule_spec import typed_timing
+    from crawlbeat.domain.scheduling.spec import typed_timing
 
     if len(given(every=every, cron=cron, at=at)) > 1:
         raise Invalid("give only one of --every, --cron and --at")

@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 
 from crawlbeat.adapters.http.client import HttpClient
 from crawlbeat.adapters.http.polite import PoliteFetcher
-from crawlbeat.application.crawl.sampling import Sampler
+from crawlbeat.application.crawling.preview import Sampler
 from crawlbeat.bootstrap import host_limits
 from crawlbeat.entrypoints.api.calling import PREFIX, Services
 from crawlbeat.entrypoints.dashboard.pages import (

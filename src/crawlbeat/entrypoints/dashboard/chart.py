@@ -7,8 +7,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from itertools import groupby
 from typing import NamedTuple
 
-from crawlbeat.domain.moments import iso
-from crawlbeat.domain.views import HistoryPoint
+from crawlbeat.application.catalogue.views import HistoryPoint
+from crawlbeat.domain.common.time import iso
 
 _MOST_DOTS = 120
 _SHORTEST = timedelta(minutes=1)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from starlette.requests import Request
 from starlette.responses import Response
 
-from crawlbeat.application.management.tokens import SESSION_LIFE
+from crawlbeat.application.accounts.tokens import SESSION_LIFE
 from crawlbeat.entrypoints.api.calling import Services
 
 _LONGEST_NOTICE = 400  # characters; a cookie holds 4 KB

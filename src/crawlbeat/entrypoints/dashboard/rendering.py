@@ -6,9 +6,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from crawlbeat.domain.text import counted
-from crawlbeat.domain.zones import zone_names
-from crawlbeat.entrypoints.dashboard import words
+from crawlbeat.domain.common.text import counted
+from crawlbeat.domain.scheduling.zones import zone_names
+from crawlbeat.entrypoints.dashboard import formatting
 
 STATIC = Path(__file__).with_name("static")
 
@@ -26,21 +26,21 @@ def templates() -> Environment:
     environment.filters.update(
         counted=counted,
         number="{:,}".format,
-        sentence=words.sentence,
-        money=words.money,
-        percent=words.percent,
-        web_url=words.web_url,
-        short_url=words.short_url,
-        clock=words.clock,
-        relative=words.relative,
-        duration=words.duration,
+        sentence=formatting.sentence,
+        money=formatting.money,
+        percent=formatting.percent,
+        web_url=formatting.web_url,
+        short_url=formatting.short_url,
+        clock=formatting.clock,
+        relative=formatting.relative,
+        duration=formatting.duration,
     )
     environment.globals.update(
         static=_static,
         zone_names=zone_names,
-        STOCK=words.STOCK,
-        TONES=words.TONES,
-        SYMBOLS=words.SYMBOLS,
+        STOCK=formatting.STOCK,
+        TONES=formatting.TONES,
+        SYMBOLS=formatting.SYMBOLS,
     )
     return environment
 

@@ -11,10 +11,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from crawlbeat.domain import errors
+from crawlbeat.domain.common import errors
 from crawlbeat.entrypoints.api.problems import status_of
-from crawlbeat.entrypoints.dashboard.visit import Visit
-from crawlbeat.entrypoints.dashboard.words import sentence
+from crawlbeat.entrypoints.dashboard.formatting import sentence
+from crawlbeat.entrypoints.dashboard.request import Visit
 
 Handler = Callable[..., Response]  # takes the visit and the path's parameters; may block
 

@@ -3,12 +3,11 @@
 from datetime import datetime
 from typing import Any
 
-from crawlbeat.application.management.schedule_views import preview
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.schedule_spec import UNITS, typed_timing
-from crawlbeat.domain.views import Preview, ScheduleView
-from crawlbeat.domain.zones import zone
-from crawlbeat.entrypoints.dashboard.visit import Visit
+from crawlbeat.application.schedules.views import Preview, ScheduleView, preview
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.scheduling.spec import UNITS, typed_timing
+from crawlbeat.domain.scheduling.zones import zone
+from crawlbeat.entrypoints.dashboard.request import Visit
 
 PRESETS = {"1h": "Hourly", "6h": "Every 6 hours", "1d": "Daily", "1w": "Weekly"}
 

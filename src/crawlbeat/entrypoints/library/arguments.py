@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from crawlbeat.domain.errors import Invalid
+from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.entrypoints.library.functions import Function
 
 Call = dict[str, Any]  # args and kwargs, each left out if empty

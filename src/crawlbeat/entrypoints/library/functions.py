@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from crawlbeat.domain.errors import Invalid
+from crawlbeat.domain.common.errors import Invalid
 
 Function = Callable[..., Any]
 

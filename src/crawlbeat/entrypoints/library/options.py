@@ -6,12 +6,12 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any, TypedDict
 
 from crawlbeat.application.jobs import Wanted
-from crawlbeat.domain.cron_keywords import cron_from_keywords, zone_name
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.owned import MAX_NAME
-from crawlbeat.domain.schedule_spec import TRIGGER_FIELDS
-from crawlbeat.domain.schedules import Schedule
-from crawlbeat.domain.text import checked_count, checked_text
+from crawlbeat.domain.catalogue.seller import MAX_NAME
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.text import checked_count, checked_text
+from crawlbeat.domain.scheduling.cron.keywords import cron_from_keywords, zone_name
+from crawlbeat.domain.scheduling.schedule import Schedule
+from crawlbeat.domain.scheduling.spec import TRIGGER_FIELDS
 from crawlbeat.entrypoints.library.arguments import checked_call
 from crawlbeat.entrypoints.library.functions import Function
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from crawlbeat.domain.runs import Run
-from crawlbeat.domain.schedule_spec import every
-from crawlbeat.domain.schedules import Schedule
+from crawlbeat.domain.execution.run import Run
+from crawlbeat.domain.scheduling.schedule import Schedule
+from crawlbeat.domain.scheduling.spec import every
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,11 +8,11 @@ import threading
 import time
 from typing import Any
 
-from crawlbeat.application.engine.toolkit import Toolkit
-from crawlbeat.application.engine.work import Assignment, Done
-from crawlbeat.application.steps.calling import JobContext, call_function
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.tasks import JOB_LANE
+from crawlbeat.application.engine.handler import Assignment, Done
+from crawlbeat.application.engine.registry import Toolkit
+from crawlbeat.application.workflows.steps.calling import JobContext, call_function
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.execution.task import JOB_LANE
 from crawlbeat.entrypoints.library import functions
 from crawlbeat.entrypoints.library.functions import Function
 

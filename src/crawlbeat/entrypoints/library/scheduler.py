@@ -10,12 +10,12 @@ from typing import Any, Self, Unpack
 
 from crawlbeat.application import jobs
 from crawlbeat.application.engine.service import Engine
-from crawlbeat.application.management import retiring, schedule_control
-from crawlbeat.application.steps.calling import current_job
+from crawlbeat.application.schedules import deletion, schedule_control
+from crawlbeat.application.workflows.steps.calling import current_job
 from crawlbeat.bootstrap import build_engine
-from crawlbeat.domain.errors import Conflict, Invalid
-from crawlbeat.domain.runs import OPEN
-from crawlbeat.domain.text import checked_count
+from crawlbeat.domain.common.errors import Conflict, Invalid
+from crawlbeat.domain.common.text import checked_count
+from crawlbeat.domain.execution.run import OPEN
 from crawlbeat.entrypoints.library.arguments import checked_batches, checked_call
 from crawlbeat.entrypoints.library.collector import collecting_less_often
 from crawlbeat.entrypoints.library.database import Database
@@ -144,7 +144,7 @@ class PersistentScheduler:
 
     async def remove_job(self, job_id: str) -> bool:
         """A run that is under way goes on. True if the job existed."""
-        return await (await self._open()).write(jobs.control, job_id, retiring.retire_schedule)
+        return await (await self._open()).write(jobs.control, job_id, deletion.retire_schedule)
 
     async def trigger_job(self, job_id: str) -> str:
         """Run it now, besides its due times. Returns the run's id."""

@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 from typing import Any
 
+from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.crawling.pages import HINT, Follow, Listing, PageReading, Product
-from crawlbeat.domain.urls import absolute
 from crawlbeat.extraction.discovery import traps
 from crawlbeat.extraction.discovery.entries import Anchor, Layout, grid_links, product_links
 from crawlbeat.extraction.discovery.kinds import Kind

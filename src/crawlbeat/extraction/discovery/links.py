@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawlbeat.domain.urls import absolute, canonical, host_of, same_site
+from crawlbeat.domain.common.urls import absolute, canonical, host_of, same_site
 from crawlbeat.extraction.discovery import locales, traps
 
 MAX_LINKS = 50_000

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.urls import canonical
+from crawlbeat.domain.common.urls import canonical
 from crawlbeat.extraction.discovery import locales, traps
 from crawlbeat.extraction.discovery.entries import PRICE, Anchor, upwards
 from crawlbeat.extraction.discovery.links import (

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from crawlbeat.domain.common.urls import canonical
+from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.crawling.pages import HINT, Follow, PageReading, PageRequest
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.urls import canonical
-from crawlbeat.domain.web import WebRequest, WebResponse
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.discovery import sitemaps, traps
 from crawlbeat.extraction.discovery.html_page import HtmlPage
 from crawlbeat.extraction.discovery.kinds import Kind

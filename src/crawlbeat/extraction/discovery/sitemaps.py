@@ -10,10 +10,10 @@ from itertools import islice
 
 from w3lib.encoding import html_to_unicode
 
+from crawlbeat.domain.common.urls import absolute
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.urls import absolute
-from crawlbeat.domain.web import WebResponse
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import Link, judge, on_site, origin_of
 from crawlbeat.extraction.discovery.market import Market, marker

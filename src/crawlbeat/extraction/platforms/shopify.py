@@ -7,8 +7,8 @@ import re
 from decimal import Decimal
 from urllib.parse import quote
 
+from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product
-from crawlbeat.domain.urls import absolute
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import is_home, origin_of
 from crawlbeat.extraction.document import Document

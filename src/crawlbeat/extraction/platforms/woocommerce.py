@@ -6,8 +6,8 @@ hundred. A variation that has no SKU reports its parent's.
 
 import re
 
+from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, PageRequest, Product
-from crawlbeat.domain.urls import absolute
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import on_site, origin_of
 from crawlbeat.extraction.document import Document

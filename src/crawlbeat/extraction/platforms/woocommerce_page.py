@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.failures import TaskFailure
+from crawlbeat.domain.execution.failures import TaskFailure
 from crawlbeat.extraction.document import Document, parse_json
 from crawlbeat.extraction.reading.stock import PREORDER, availability
 from crawlbeat.extraction.reading.values import identifier, markup_text

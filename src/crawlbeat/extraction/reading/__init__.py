@@ -1,6 +1,6 @@
 """Reads products from any shop's pages, without a recipe. Start at `products`."""
 
-from crawlbeat.domain.prices import display_price, machine_price
+from crawlbeat.domain.catalogue.money.prices import display_price, machine_price
 from crawlbeat.extraction.reading.block_detection import challenge, needs_browser
 from crawlbeat.extraction.reading.diagnosis import why_nothing, why_unread
 from crawlbeat.extraction.reading.products import read_products

@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
+from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.crawling.pages import Product
-from crawlbeat.domain.urls import absolute
 from crawlbeat.extraction.document import Document, is_site_root
 from crawlbeat.extraction.platforms import woocommerce_page
 from crawlbeat.extraction.reading.identity import group, identified

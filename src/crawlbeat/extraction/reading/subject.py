@@ -5,7 +5,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.urls import canonical
+from crawlbeat.domain.common.urls import canonical
 from crawlbeat.extraction.document import Document, is_site_root
 from crawlbeat.extraction.reading.block_detection import says_not_found
 from crawlbeat.extraction.reading.values import markup_text

@@ -4,7 +4,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.recipe import Selector
+from crawlbeat.domain.workflows.recipe import Selector
 from crawlbeat.extraction.visible.elements import short_text
 
 # "url" and "image" want an address and "link" prefers one. For a "flag", being there is enough.

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any
 
-from crawlbeat.domain.currencies import currency_code
-from crawlbeat.domain.failures import TaskFailure
-from crawlbeat.domain.recipe import Field
-from crawlbeat.domain.templates import as_text, names_in, parts_of, render, render_json
+from crawlbeat.domain.catalogue.money.currencies import currency_code
+from crawlbeat.domain.execution.failures import TaskFailure
+from crawlbeat.domain.workflows.recipe import Field
+from crawlbeat.domain.workflows.templates import as_text, names_in, parts_of, render, render_json
 from crawlbeat.extraction.reading import (
     availability,
     clean_text,

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from crawlbeat.domain.common.urls import canonical
 from crawlbeat.domain.crawling.pages import Product
-from crawlbeat.domain.recipe import Items
-from crawlbeat.domain.urls import canonical
+from crawlbeat.domain.workflows.recipe import Items
 from crawlbeat.extraction.reading import read_products
 from crawlbeat.extraction.recipe.fields import FieldReader, stored_fields
 from crawlbeat.extraction.recipe.selection import Source

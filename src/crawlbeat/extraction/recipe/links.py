@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from crawlbeat.domain.crawling.pages import Follow
-from crawlbeat.domain.failures import TaskFailure
-from crawlbeat.domain.recipe import Link
-from crawlbeat.domain.templates import (
+from crawlbeat.domain.execution.failures import TaskFailure
+from crawlbeat.domain.workflows.recipe import Link
+from crawlbeat.domain.workflows.templates import (
     FORM_TYPE,
     as_text,
     body_type,

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import Listing, PageReading, PageRequest, Product
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.recipe import Link
-from crawlbeat.domain.web import WebResponse
-from crawlbeat.domain.workflow import Crawl
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.workflows.model import Crawl
+from crawlbeat.domain.workflows.recipe import Link
 from crawlbeat.extraction.discovery.links import split_page_number
 from crawlbeat.extraction.reading import challenge, needs_browser
 from crawlbeat.extraction.recipe.fields import is_displayed

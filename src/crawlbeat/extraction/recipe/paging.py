@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from crawlbeat.domain.common.ids import digest_of
+from crawlbeat.domain.common.urls import MAX_URL_BYTES, canonical
 from crawlbeat.domain.crawling.pages import PageRequest
-from crawlbeat.domain.keys import digest_of
-from crawlbeat.domain.recipe import Paginate, Selector
-from crawlbeat.domain.templates import as_text
-from crawlbeat.domain.urls import MAX_URL_BYTES, canonical
+from crawlbeat.domain.workflows.recipe import Paginate, Selector
+from crawlbeat.domain.workflows.templates import as_text
 from crawlbeat.extraction.recipe.elements import Role
 from crawlbeat.extraction.recipe.links import Target
 from crawlbeat.extraction.recipe.parameters import Parameter

@@ -5,9 +5,9 @@ from typing import Any
 from urllib.parse import quote, unquote_plus
 
 from crawlbeat.domain.crawling.pages import PageRequest
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.recipe import Paginate
-from crawlbeat.domain.templates import JSON_TYPE, as_text, body_type
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.workflows.recipe import Paginate
+from crawlbeat.domain.workflows.templates import JSON_TYPE, as_text, body_type
 
 
 class Parameter:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Seller
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.templates import names_in, render, seller_values
-from crawlbeat.domain.web import WebRequest, WebResponse
-from crawlbeat.domain.workflow import Crawl
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.workflows.model import Crawl
+from crawlbeat.domain.workflows.templates import names_in, render, seller_values
 from crawlbeat.extraction.probes import read_probe
 from crawlbeat.extraction.recipe.links import body_of, method_of
 from crawlbeat.extraction.recipe.page import PageReader

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from crawlbeat.domain.urls import absolute
+from crawlbeat.domain.common.urls import absolute
 
 # From the site's root, with nothing to escape and no dot segment, empty segment or empty query.
 _READY = re.compile(r"(?!.*(?:/\.|//))/[\w%/:?&=@!$'()*+,~.-]{0,2000}(?<!\?)", re.ASCII)

@@ -9,10 +9,10 @@ from typing import Any
 from jsonpath_rfc9535 import BasicResolverNative, JSONPathEnvironment, JSONPathError
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.recipe import Selector
-from crawlbeat.domain.templates import as_text
-from crawlbeat.domain.web import WebResponse
+from crawlbeat.domain.common.web import WebResponse
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.workflows.recipe import Selector
+from crawlbeat.domain.workflows.templates import as_text
 from crawlbeat.extraction.document import JSON_DECODER, Document, parse_html, parse_json
 from crawlbeat.extraction.recipe.elements import Role, element_value
 from crawlbeat.extraction.recipe.resolving import resolve

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.urls import host_of, typed_url
+from crawlbeat.domain.common.web import WebRequest
 from crawlbeat.domain.crawling.pages import Seller
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.templates import body_type, names_in, render, seller_values
-from crawlbeat.domain.urls import host_of, typed_url
-from crawlbeat.domain.web import WebRequest
-from crawlbeat.domain.workflow import Crawl
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.workflows.model import Crawl
+from crawlbeat.domain.workflows.templates import body_type, names_in, render, seller_values
 
 _CREDENTIALS = ("authorization", "cookie", "proxy-authorization", "x-api-key")
 

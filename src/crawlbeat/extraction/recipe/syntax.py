@@ -9,7 +9,7 @@ from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathError, JSONPathQuery
 from jsonpath_rfc9535.functions import Search
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from crawlbeat.domain.recipe import Selector
+from crawlbeat.domain.workflows.recipe import Selector
 
 MAX_SELECTOR_LENGTH = 1000
 MAX_REGEX_SIZE = 2000

@@ -4,7 +4,7 @@ import html
 import re
 from typing import Any
 
-from crawlbeat.domain.failures import TaskFailure
+from crawlbeat.domain.execution.failures import TaskFailure
 from crawlbeat.extraction.document import Document, parse_json
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'

@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
-from crawlbeat.domain.currencies import SHARED_SIGNS, currency_code
-from crawlbeat.domain.prices import display_price, machine_price
+from crawlbeat.domain.catalogue.money.currencies import SHARED_SIGNS, currency_code
+from crawlbeat.domain.catalogue.money.prices import display_price, machine_price
 from crawlbeat.extraction.reading.stock import availability
 from crawlbeat.extraction.reading.values import markup_text
 from crawlbeat.extraction.structured.graph import Graph, Node, Shown, scalar, term, types

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from crawlbeat.domain.currencies import NO_DECIMALS
+from crawlbeat.domain.catalogue.money.currencies import NO_DECIMALS
 from crawlbeat.extraction.document import JSON_DECODER, Document
 from crawlbeat.extraction.reading.stock import availability
 from crawlbeat.extraction.reading.subject import Subject

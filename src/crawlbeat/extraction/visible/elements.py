@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 
 UNSEEN_TAGS = frozenset({"script", "style", "noscript", "template", "svg", "iframe", "textarea"})
 INLINE_TAGS = frozenset({

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.prices import amounts, tidy
+from crawlbeat.domain.catalogue.money.prices import amounts, tidy
 from crawlbeat.extraction.reading.stock import (
     IN_STOCK,
     OUT_OF_STOCK,

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.prices import PRICE_WORDS, amounts
+from crawlbeat.domain.catalogue.money.prices import PRICE_WORDS, amounts
 from crawlbeat.extraction.visible.elements import short_text
 
 _PRICE = re.compile(PRICE_WORDS, re.I)

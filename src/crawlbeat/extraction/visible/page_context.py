@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.prices import MAX_PRICE_TEXT, tidy
+from crawlbeat.domain.catalogue.money.prices import MAX_PRICE_TEXT, tidy
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.visible.elements import (
     INLINE_TAGS,

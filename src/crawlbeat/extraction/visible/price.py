@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from crawlbeat.domain.prices import FORMER, PRICE_WORDS, Amount, amounts
+from crawlbeat.domain.catalogue.money.prices import FORMER, PRICE_WORDS, Amount, amounts
 from crawlbeat.extraction.visible.page_context import Line, Look, Surroundings
 from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax, tax_of, without_tax_label
 from crawlbeat.extraction.visible.tiers import is_an_option, least_quantity

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.currencies import SHARED_SIGNS, local_currency
-from crawlbeat.domain.urls import host_of
+from crawlbeat.domain.catalogue.money.currencies import SHARED_SIGNS, local_currency
+from crawlbeat.domain.common.urls import host_of
 from crawlbeat.extraction.reading.stock import OUT_OF_STOCK
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.structured.offers import Fields

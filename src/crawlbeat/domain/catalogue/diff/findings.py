@@ -10,9 +10,9 @@ from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 from crawlbeat.domain.catalogue.diff.snapshot import Sighting
 from crawlbeat.domain.catalogue.diff.values.reading import Reading, merged, ranked, stored_reading
 from crawlbeat.domain.catalogue.item import Home, Item
+from crawlbeat.domain.common.ids import digest_of
 from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.crawling.visit import Visit
-from crawlbeat.domain.keys import digest_of
 
 BATCH = 500
 

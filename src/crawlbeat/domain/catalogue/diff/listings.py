@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from crawlbeat.domain.common.ids import key_of
 from crawlbeat.domain.crawling.addresses import page_key
 from crawlbeat.domain.crawling.pages import Listing
-from crawlbeat.domain.keys import key_of
 
 
 @dataclass(slots=True)

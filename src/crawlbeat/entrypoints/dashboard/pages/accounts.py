@@ -5,10 +5,10 @@ from urllib.parse import urlencode
 
 from starlette.responses import Response
 
-from crawlbeat.application.management import accounts, tokens
-from crawlbeat.domain.users import Scope
+from crawlbeat.application.accounts import tokens, users
+from crawlbeat.domain.accounts.users import Scope
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 
@@ -35,19 +35,19 @@ def revoke_token(visit: Visit, ref: str) -> Response:
 
 @pages.get("/users")
 def list_users(visit: Visit, invited: dict[str, str] | None = None) -> Response:
-    found = visit.read(accounts.list_users, **visit.paging())
+    found = visit.read(users.list_users, **visit.paging())
     return visit.page("users.html", users=found, invited=invited)
 
 
 @pages.post("/users", form=list_users)
 def add_user(visit: Visit) -> Response:
-    added = visit.write(accounts.add_user, visit.text("email"), visit.text("role") == "admin")
+    added = visit.write(users.add_user, visit.text("email"), visit.text("role") == "admin")
     return create_link(visit, added["id"])
 
 
 @pages.post("/users/{ref}/link")
 def create_link(visit: Visit, ref: str) -> Response:
-    email = visit.read(accounts.read_user, ref)["email"]
+    email = visit.read(users.read_user, ref)["email"]
     token = visit.write(tokens.create_link, visit.services.signer, ref)
     base = (visit.settings.public_url or str(visit.request.base_url)).rstrip("/")
     visit.carry_on_at("/users")
@@ -57,11 +57,11 @@ def create_link(visit: Visit, ref: str) -> Response:
 
 @pages.post("/users/{ref}/disable")
 def disable_user(visit: Visit, ref: str) -> Response:
-    email = visit.write(accounts.disable_user, ref)["email"]
+    email = visit.write(users.disable_user, ref)["email"]
     return visit.back(f"{email} is disabled, and their schedules are paused.")
 
 
 @pages.post("/users/{ref}/enable")
 def enable_user(visit: Visit, ref: str) -> Response:
-    email = visit.write(accounts.enable_user, ref)["email"]
+    email = visit.write(users.enable_user, ref)["email"]
     return visit.back(f"{email} can sign in again. Their schedules stay paused until resumed.")

@@ -4,13 +4,13 @@ from typing import Any, cast
 from starlette.responses import Response
 
 from crawlbeat.adapters.files.tables import MEDIA_TYPES, TableFormat
-from crawlbeat.application.management import browsing, catalogue, exporting
-from crawlbeat.domain.text import checked_choice
-from crawlbeat.domain.views import ItemView
+from crawlbeat.application.catalogue import exports, queries
+from crawlbeat.application.catalogue.views import ItemView
+from crawlbeat.domain.common.text import checked_choice
 from crawlbeat.entrypoints.api.catalogue import download
 from crawlbeat.entrypoints.dashboard.chart import chart_of
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 
@@ -19,21 +19,21 @@ RANGES = {"1d": 1, "7d": 7, "30d": 30, "90d": 90}
 
 @pages.get("/products")
 def list_products(visit: Visit) -> Response:
-    found = visit.read(browsing.browse_items, **visit.paging(), **_item_filters(visit))
-    names = visit.read(browsing.seller_names, visit.query("seller"))
+    found = visit.read(queries.browse_items, **visit.paging(), **_item_filters(visit))
+    names = visit.read(queries.seller_names, visit.query("seller"))
     return visit.page("products.html", items=found, sellers=names)
 
 
 @pages.get("/products/export")
 def export_products(visit: Visit) -> Response:
-    wanted, format = visit.read(catalogue.item_filter, **_item_filters(visit)), _format(visit)
-    columns = [] if format == "jsonl" else exporting.item_columns(visit.store, wanted)
-    return download("products", exporting.item_rows(visit.store, wanted), columns, format)
+    wanted, format = visit.read(queries.item_filter, **_item_filters(visit)), _format(visit)
+    columns = [] if format == "jsonl" else exports.item_columns(visit.store, wanted)
+    return download("products", exports.item_rows(visit.store, wanted), columns, format)
 
 
 @pages.get("/products/{ref}")
 def show_product(visit: Visit, ref: str) -> Response:
-    history = visit.read(catalogue.item_history, ref)
+    history = visit.read(queries.item_history, ref)
     item, days = history["item"], RANGES.get(visit.query("range") or "")
     since = visit.now - timedelta(days) if days else None
     return visit.page(
@@ -43,22 +43,22 @@ def show_product(visit: Visit, ref: str) -> Response:
         chart=chart_of(history["points"], visit.now, visit.zone, since),
         corrections=history["corrections"][:-11:-1],
         ranges=RANGES,
-        changes=visit.read(browsing.browse_changes, 10, item=ref),
+        changes=visit.read(queries.browse_changes, 10, item=ref),
     )
 
 
 @pages.get("/changes")
 def list_changes(visit: Visit) -> Response:
-    found = visit.read(browsing.browse_changes, **visit.paging(), **_change_filters(visit))
-    names = visit.read(browsing.seller_names, visit.query("seller"))
+    found = visit.read(queries.browse_changes, **visit.paging(), **_change_filters(visit))
+    names = visit.read(queries.seller_names, visit.query("seller"))
     return visit.page("changes.html", changes=found, sellers=names)
 
 
 @pages.get("/changes/export")
 def export_changes(visit: Visit) -> Response:
-    wanted = visit.read(catalogue.change_filter, **_change_filters(visit))
-    rows = exporting.change_rows(visit.store, wanted, newest_first=True)
-    return download("changes", rows, exporting.CHANGE_COLUMNS, _format(visit))
+    wanted = visit.read(queries.change_filter, **_change_filters(visit))
+    rows = exports.change_rows(visit.store, wanted, newest_first=True)
+    return download("changes", rows, exports.CHANGE_COLUMNS, _format(visit))
 
 
 def _item_filters(visit: Visit) -> dict[str, Any]:

@@ -2,11 +2,12 @@
 
 from starlette.responses import Response
 
-from crawlbeat.application.management import alert_rules, browsing, channels
+from crawlbeat.application.alerts import alert_rules, channels
+from crawlbeat.application.alerts.views import NewChannel
+from crawlbeat.application.catalogue import queries
 from crawlbeat.bootstrap import channel_kit
-from crawlbeat.domain.alerts.views import NewChannel
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 
@@ -33,7 +34,7 @@ def show_channel(visit: Visit, ref: str, signing_secret: str | None = None) -> R
         channel=visit.read(channels.read_channel, ref),
         rules=visit.read(alert_rules.list_rules, channel=ref, **visit.paging()),
         deliveries=visit.read(channels.list_deliveries, 10, channel=ref)["items"],
-        sellers=visit.read(browsing.seller_names),
+        sellers=visit.read(queries.seller_names),
         signing_secret=signing_secret,
     )
 

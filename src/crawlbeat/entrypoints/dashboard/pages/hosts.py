@@ -1,9 +1,9 @@
 from starlette.responses import Response
 
-from crawlbeat.application.management import hosts
+from crawlbeat.application.crawling import hosts
 from crawlbeat.bootstrap import host_limits
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 

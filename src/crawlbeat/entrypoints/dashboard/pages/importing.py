@@ -3,16 +3,16 @@ from typing import Any
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from crawlbeat.adapters.files.seller_list import BadRows, read_sellers
-from crawlbeat.adapters.files.seller_list_rows import MAX_FILE_BYTES
-from crawlbeat.application.management import watching
+from crawlbeat.adapters.files.sellers.reader import BadRows, read_sellers
+from crawlbeat.adapters.files.sellers.rows import MAX_FILE_BYTES
+from crawlbeat.application.catalogue import imports
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.text import counted
 from crawlbeat.domain.crawling.pages import Seller
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.text import counted
 from crawlbeat.entrypoints.dashboard.pages.workflows import workflow_choices
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
 from crawlbeat.entrypoints.dashboard.timing import timing_context, typed_spec
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 
@@ -48,7 +48,7 @@ def import_sellers(visit: Visit) -> Response:
     listed, timing, is_preview = _uploaded(visit), typed_spec(visit), visit.text("do") != "import"
     workflow = visit.text("workflow") if timing else None
     rate = visit.settings.host_rate
-    report = watching.import_sellers(
+    report = imports.import_sellers(
         visit.store, visit.user, listed, timing, workflow or None, is_preview, host_rate=rate
     )
     if is_preview:

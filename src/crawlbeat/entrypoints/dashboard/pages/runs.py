@@ -2,10 +2,11 @@ from starlette.responses import Response, StreamingResponse
 
 from crawlbeat.adapters.files.tables import MEDIA_TYPES
 from crawlbeat.application.catalogue import coverage
-from crawlbeat.application.management import exports, runs
-from crawlbeat.domain.runs import Status
+from crawlbeat.application.runs import runs
+from crawlbeat.application.workflows import exports
+from crawlbeat.domain.execution.run import Status
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 

@@ -2,21 +2,17 @@ from typing import Any
 
 from starlette.responses import Response
 
-from crawlbeat.application.management import (
-    browsing,
-    runs,
-    schedule_control,
-    schedules,
-    shortcuts,
-    workflows,
-)
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.text import counted
-from crawlbeat.domain.views import ScheduleView
+from crawlbeat.application.catalogue import queries
+from crawlbeat.application.runs import runs
+from crawlbeat.application.schedules import schedule_control, schedules, shortcuts
+from crawlbeat.application.schedules.views import ScheduleView
+from crawlbeat.application.workflows import workflows
+from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.text import counted
 from crawlbeat.entrypoints.dashboard.pages.workflows import workflow_choices
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
 from crawlbeat.entrypoints.dashboard.timing import local_text, timing_context, typed_spec
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 
@@ -63,7 +59,7 @@ def schedule_form(visit: Visit, ref: str | None = None) -> Response:
         choices = {k: v for k, v in choices.items() if k}
         choices[schedule["workflow_id"]] = schedule["workflow"]
     chosen = schedule["seller_id"] if schedule else visit.query("seller")
-    names = visit.read(browsing.seller_names, chosen)
+    names = visit.read(queries.seller_names, chosen)
     return visit.page(
         "schedule_form.html",
         schedule=schedule,

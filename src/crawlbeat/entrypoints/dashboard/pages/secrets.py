@@ -1,9 +1,9 @@
 from starlette.responses import Response
 
-from crawlbeat.application.management import secrets
+from crawlbeat.application.accounts import secrets
 from crawlbeat.bootstrap import vault
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 

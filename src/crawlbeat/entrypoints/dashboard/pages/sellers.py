@@ -3,25 +3,20 @@ from contextlib import suppress
 from anyio import from_thread
 from starlette.responses import Response
 
-from crawlbeat.application.catalogue import coverage
-from crawlbeat.application.crawl.sampling import Sample
-from crawlbeat.application.management import (
-    browsing,
-    runs,
-    schedules,
-    sellers,
-    shortcuts,
-    watching,
-    workflows,
-)
+from crawlbeat.application.catalogue import coverage, imports, queries, sellers
+from crawlbeat.application.crawling.preview import Sample
+from crawlbeat.application.runs import runs
+from crawlbeat.application.schedules import schedules, shortcuts
+from crawlbeat.application.workflows import workflows
 from crawlbeat.bootstrap import vault
-from crawlbeat.domain.errors import Conflict, Invalid
-from crawlbeat.domain.owned import AUTOMATIC_CRAWL, checked_seller
+from crawlbeat.domain.catalogue.seller import checked_seller
+from crawlbeat.domain.common.errors import Conflict, Invalid
+from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL
 from crawlbeat.entrypoints.api.catalogue import download
 from crawlbeat.entrypoints.dashboard.pages.workflows import workflow_choices
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
 from crawlbeat.entrypoints.dashboard.timing import timing_context, typed_spec
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 
@@ -50,7 +45,7 @@ def sample_products(visit: Visit) -> Response:
 @pages.post("/sellers/new", form=new_form)
 def add_seller(visit: Visit) -> Response:
     watched = visit.write(
-        watching.watch,
+        imports.watch,
         visit.text("url"),
         typed_spec(visit) or {},
         visit.text("workflow") or None,
@@ -70,8 +65,8 @@ def show_seller(visit: Visit, ref: str) -> Response:
         "seller.html",
         seller=visit.read(sellers.read_seller, ref),
         coverage=visit.read(coverage.seller_coverage, ref),
-        items=visit.read(browsing.browse_items, 8, seller=ref)["items"],
-        changes=visit.read(browsing.browse_changes, 8, seller=ref)["items"],
+        items=visit.read(queries.browse_items, 8, seller=ref)["items"],
+        changes=visit.read(queries.browse_changes, 8, seller=ref)["items"],
         schedules=visit.read(schedules.list_schedules, seller=ref, limit=10)["items"],
         runs=visit.read(runs.list_runs, seller=ref, limit=5)["items"],
     )

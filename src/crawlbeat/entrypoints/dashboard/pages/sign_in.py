@@ -1,12 +1,12 @@
 from starlette.responses import Response
 
-from crawlbeat.application.management import tokens
-from crawlbeat.application.management.sign_in import change_password, sign_in
-from crawlbeat.domain.errors import Invalid
-from crawlbeat.domain.users import User
+from crawlbeat.application.accounts import tokens
+from crawlbeat.application.accounts.sign_in import change_password, sign_in
+from crawlbeat.domain.accounts.users import User
+from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.entrypoints.api.calling import address_of
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 

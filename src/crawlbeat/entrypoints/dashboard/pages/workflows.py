@@ -1,17 +1,19 @@
 from anyio import from_thread
 from starlette.responses import Response
 
-from crawlbeat.adapters.files.workflow_file import parse_workflow, to_yaml
-from crawlbeat.application.crawl.sampling import Sample
-from crawlbeat.application.management import browsing, sellers, shortcuts, workflows
+from crawlbeat.adapters.files.workflows.document import parse_workflow, to_yaml
+from crawlbeat.application.catalogue import queries, sellers
+from crawlbeat.application.crawling.preview import Sample
+from crawlbeat.application.schedules import shortcuts
+from crawlbeat.application.workflows import workflows
 from crawlbeat.bootstrap import vault
+from crawlbeat.domain.catalogue.seller import checked_seller
+from crawlbeat.domain.common.urls import typed_url
 from crawlbeat.domain.crawling.pages import Seller
-from crawlbeat.domain.owned import AUTOMATIC_CRAWL, JOBS_WORKFLOW, checked_seller
-from crawlbeat.domain.urls import typed_url
-from crawlbeat.domain.workflow import Workflow
-from crawlbeat.domain.workflow_mistakes import InvalidWorkflow
+from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL, JOBS_WORKFLOW, Workflow
+from crawlbeat.domain.workflows.validation.mistakes import InvalidWorkflow
+from crawlbeat.entrypoints.dashboard.request import Visit
 from crawlbeat.entrypoints.dashboard.routing import Pages
-from crawlbeat.entrypoints.dashboard.visit import Visit
 
 pages = Pages()
 
@@ -44,7 +46,7 @@ def editor(visit: Visit, ref: str | None = None, sample: Sample | None = None) -
         workflow=visit.read(workflows.read_workflow, ref) if ref else None,
         source=to_yaml(visit.read(workflows.read_definition, ref)) if ref else STARTER,
         problems=visit.error.problems if isinstance(visit.error, InvalidWorkflow) else [],
-        sellers=visit.read(browsing.seller_names),
+        sellers=visit.read(queries.seller_names),
         sample=sample,
     )
 

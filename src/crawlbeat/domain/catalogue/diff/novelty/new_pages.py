@@ -12,7 +12,7 @@ from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 from crawlbeat.domain.catalogue.diff.novelty.places import UNSEEN, Places
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Sighting
-from crawlbeat.domain.keys import key_of
+from crawlbeat.domain.common.ids import key_of
 
 
 class Novelty:

@@ -1,0 +1,1 @@
+"""Reads lists of sellers from text and spreadsheets. It stores nothing."""

@@ -1,0 +1,1 @@
+"""Reads and writes workflows as YAML or JSON. It stores nothing."""

@@ -1,0 +1,1 @@
+"""The tables of users, credentials and secrets. It writes no others."""

@@ -1,0 +1,67 @@
+from collections.abc import Collection
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from crawlbeat.adapters.sql.accounts.tables import credentials, secrets, sign_ins, users
+from crawlbeat.adapters.sql.core.mappers import columns_of, names_of, row_of
+from crawlbeat.adapters.sql.core.records import SqlRecords
+from crawlbeat.adapters.sql.core.session import locked
+from crawlbeat.adapters.sql.service.tables import facts
+from crawlbeat.domain.accounts.users import Credential, Secret, User
+
+_USER = columns_of(User, users)
+_WITH_CREDENTIAL = sa.select(*_USER, *columns_of(Credential, credentials)).where(
+    credentials.c.uuid == sa.bindparam("uuid"),
+    credentials.c.kind == sa.bindparam("kind"),
+    users.c.id == credentials.c.user_id,
+)
+
+
+class SqlUsers(SqlRecords[User]):
+    table, record = users, User
+
+    def first_admin(self) -> User | None:
+        return next(iter(self.matching(1, is_admin=True, is_active=True)), None)
+
+    def add_if_missing(self, user: User) -> None:
+        self.sql.upsert(users, [row_of(user, names_of(users))], ["email"], {})
+
+    def lock_admins(self) -> list[User]:
+        return self._all(locked(self._select().filter_by(is_admin=True, is_active=True)))
+
+    def with_credential(self, uuid: str, kind: str) -> tuple[User, Credential] | None:
+        row = self.sql.first(_WITH_CREDENTIAL, uuid=uuid, kind=kind)
+        return (User(*row[: len(_USER)]), Credential(*row[len(_USER) :])) if row else None
+
+
+class SqlCredentials(SqlRecords[Credential]):
+    table, record = credentials, Credential
+
+    def end(self, user_id: int, kinds: Collection[str]) -> None:
+        theirs = credentials.delete().filter_by(user_id=user_id)
+        self.sql.run(theirs.where(credentials.c.kind.in_(kinds)))
+
+    def forget_expired(self, user_id: int) -> None:
+        theirs = credentials.delete().filter_by(user_id=user_id)
+        self.sql.run(theirs.where(credentials.c.expires_at < self.sql.now))
+
+    def count_attempt(self, keys: Collection[int], since: datetime) -> dict[int, int]:
+        self.sql.run(sign_ins.delete().where(sign_ins.c.first_at < since))
+        rows = [{"key": key, "attempts": 1, "first_at": self.sql.now} for key in sorted(keys)]
+        self.sql.upsert(sign_ins, rows, ["key"], {"attempts": "{old} + 1"})
+        select = sa.select(*sign_ins.c["key", "attempts"]).where(sign_ins.c["key"].in_(keys))
+        return {row.key: row.attempts for row in self.sql.all(select)}
+
+    def forgive(self, cleared: int, reduced: Collection[int]) -> None:
+        self.sql.run(sign_ins.delete().filter_by(key=cleared))
+        counted = sign_ins.update().where(sign_ins.c["key"].in_(reduced))
+        self.sql.run(counted.values(attempts=sign_ins.c.attempts - 1))
+
+    def settle_fact(self, name: str, value: str) -> str:
+        self.sql.upsert(facts, [{"name": name, "value": value}], ["name"], {})
+        return str(self.sql.scalar(sa.select(facts.c.value).filter_by(name=name)))
+
+
+class SqlSecrets(SqlRecords[Secret]):
+    table, record = secrets, Secret

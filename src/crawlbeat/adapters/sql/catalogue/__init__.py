@@ -1,0 +1,1 @@
+"""The tables of sellers, items, changes and cached pages. It writes no others."""

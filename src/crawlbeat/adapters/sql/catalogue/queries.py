@@ -1,0 +1,154 @@
+from collections.abc import Collection
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from crawlbeat.adapters.sql.catalogue.mappers import ITEM_COLUMNS, ITEM_FIELD_COLUMNS, item_from
+from crawlbeat.adapters.sql.catalogue.tables import catalogues, changes, corrections, items, pages
+from crawlbeat.adapters.sql.core.mappers import columns_of, row_of
+from crawlbeat.adapters.sql.core.records import containing, given
+from crawlbeat.adapters.sql.core.session import Adapter, among
+from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
+from crawlbeat.application.ports import Projection
+from crawlbeat.domain.catalogue.coverage import Coverage, coverage_from
+from crawlbeat.domain.catalogue.item import Item
+from crawlbeat.domain.crawling.visit import CachedPage, reading_from
+
+_ITEMS = sa.select(*ITEM_COLUMNS)
+_PAGES = sa.select(*columns_of(CachedPage, pages)).where(among(pages.c.key, "keys"))
+
+
+class SqlCatalogueQueries(Adapter):
+    def page_of_items(self, catalogue_id: int, after_key: int | None, limit: int) -> list[Item]:
+        select = _ITEMS.where(items.c.catalogue_id == catalogue_id)
+        if after_key is not None:
+            select = select.where(items.c.key > after_key)
+        return list(map(item_from, self.sql.all(select.order_by(items.c.key).limit(limit))))
+
+    def items(self, ids: Collection[int]) -> dict[int, Item]:
+        rows = self.sql.all(_ITEMS.where(items.c.id.in_(ids))) if ids else ()
+        return {row.id: item_from(row) for row in rows}
+
+    def coverages(self, seller_id: int) -> list[Coverage]:
+        select = sa.select(catalogues.c.coverage).filter_by(seller_id=seller_id)
+        return list(filter(None, map(coverage_from, self.sql.column(select))))
+
+    def corrections(self, item_id: int, limit: int) -> list[Projection]:
+        select = corrections.select().filter_by(item_id=item_id).order_by(corrections.c.id.desc())
+        return [row._mapping for row in self.sql.all(select.limit(limit))]
+
+    def count_live(self, catalogue_id: int) -> int:
+        live = (items.c.catalogue_id == catalogue_id, items.c.removed_at.is_(None))
+        return int(self.sql.scalar(sa.select(sa.func.count()).where(*live)))
+
+    def count_changes(self, run_id: int, catalogue_id: int) -> dict[str, int]:
+        catalogue = sa.select(items.c.catalogue_id).where(items.c.id == changes.c.item_id)
+        select = (
+            sa.select(changes.c.kind, sa.func.count())
+            .where(changes.c.run_id == run_id, catalogue.scalar_subquery() == catalogue_id)
+            .group_by(changes.c.kind)
+        )
+        return {row[0]: row[1] for row in self.sql.all(select)}
+
+    def remembered_pages(self, keys: Collection[int]) -> dict[int, CachedPage]:
+        found = {}
+        for row in self.sql.all(_PAGES, keys=list(keys)):
+            found[row.key] = page = CachedPage(*row)
+            page.reading = reading_from(row.reading)
+        return found
+
+
+# Look-ups instead of joins, so that no planner leaves the index that gives the order.
+_CATALOGUE = sa.select(catalogues.c.name).where(catalogues.c.id == items.c.catalogue_id)
+_ITEM_UUID = sa.select(items.c.uuid).where(items.c.id == changes.c.item_id)
+_SHOWN_ITEMS = sa.select(
+    *items.c["id", "uuid", "user_id", "seller_id", *ITEM_FIELD_COLUMNS, "extra", "sources"],
+    *items.c["is_stale", "first_seen_at", "seen_at", "removed_at"],
+    _CATALOGUE.scalar_subquery().label("catalogue"),
+)
+_CHANGES = sa.select(changes, _ITEM_UUID.scalar_subquery().label("item_uuid"))
+# Ids follow times but for the length of a transaction, which is far less than this.
+_DISORDER = timedelta(hours=1)
+
+
+class SqlFeed(Adapter):
+    def item(self, uuid: str) -> Projection | None:
+        row = self.sql.first(_SHOWN_ITEMS.where(items.c.uuid == uuid))
+        return row._mapping if row else None
+
+    def items(self, wanted: ItemFilter, after_id: int, limit: int) -> list[Projection]:
+        select = _SHOWN_ITEMS.where(items.c.id > after_id, *_narrowest(items, wanted, "seller_id"))
+        if wanted.up_to_id:
+            select = select.where(items.c.id <= wanted.up_to_id)
+        if wanted.availability:
+            select = select.where(items.c.availability == wanted.availability)
+        if wanted.removed is not None:
+            removed = items.c.removed_at.is_not(None)
+            select = select.where(removed if wanted.removed else ~removed)
+        if wanted.search:
+            select = select.where(containing(wanted.search, items.c.name, items.c.sku))
+        if wanted.since:
+            newest = sa.select(changes.c.at).where(changes.c.item_id == items.c.id)
+            changed_at = newest.order_by(changes.c.id.desc()).limit(1).scalar_subquery()
+            select = select.where(
+                sa.or_(items.c.first_seen_at >= wanted.since, changed_at >= wanted.since)
+            )
+        return [row._mapping for row in self.sql.all(select.order_by(items.c.id).limit(limit))]
+
+    def changes(
+        self, wanted: ChangeFilter, past_id: int, limit: int, newest_first: bool
+    ) -> list[Projection]:
+        select = _CHANGES.where(*self._changes(wanted, 0 if newest_first else past_id))
+        if newest_first and past_id:
+            select = select.where(changes.c.id < past_id)
+        select = select.order_by(changes.c.id.desc() if newest_first else changes.c.id)
+        return [row._mapping for row in self.sql.all(select.limit(limit))]
+
+    def count_changes(self, wanted: ChangeFilter) -> dict[str, int]:
+        select = sa.select(changes.c.kind, sa.func.count()).where(*self._changes(wanted, 0))
+        return {row[0]: row[1] for row in self.sql.all(select.group_by(changes.c.kind))}
+
+    def item_horizon(self, wanted: ItemFilter, after_id: int, rows: int) -> int | None:
+        indexed = _narrowest(items, wanted, "seller_id")[:1]
+        select = sa.select(items.c.id).where(items.c.id > after_id, *indexed).order_by(items.c.id)
+        return self.sql.scalar(select.offset(rows - 1).limit(1)) or None
+
+    def change_horizon(
+        self, wanted: ChangeFilter, past_id: int, rows: int, newest_first: bool = True
+    ) -> int | None:
+        indexed = _narrowest(changes, wanted, "item_id", "run_id", "seller_id")[:1]
+        after_id = max(self._floor(wanted), 0 if newest_first else past_id)
+        select = sa.select(changes.c.id).where(changes.c.id > after_id, *indexed)
+        if newest_first and past_id:
+            select = select.where(changes.c.id < past_id)
+        select = select.order_by(changes.c.id.desc() if newest_first else changes.c.id)
+        return self.sql.scalar(select.offset(rows - 1).limit(1)) or None
+
+    def _floor(self, wanted: ChangeFilter) -> int:
+        """An id up to which no change is recent enough."""
+        if not wanted.since:
+            return 0
+        before = sa.select(changes.c.id).where(changes.c.at < wanted.since - _DISORDER)
+        return self.sql.scalar(before.order_by(changes.c.at.desc()).limit(1)) or 0
+
+    def _changes(self, wanted: ChangeFilter, after_id: int) -> list[Any]:
+        after_id = max(after_id, self._floor(wanted), (wanted.down_to_id or 0) - 1)
+        conditions = _narrowest(changes, wanted, "item_id", "run_id", "seller_id")
+        if wanted.last_id:
+            conditions.append(changes.c.id <= wanted.last_id)
+        if wanted.kinds:
+            conditions.append(changes.c.kind.in_(wanted.kinds))
+        if wanted.since:
+            # Hidden from the index on times, which would have the whole range sorted.
+            conditions.append(sa.func.coalesce(changes.c.at, changes.c.at) >= wanted.since)
+        return [*conditions, changes.c.id > after_id]
+
+
+def _narrowest(table: sa.Table, wanted: object, *names: str) -> list[Any]:
+    """Equality on each id that is given. Only the first, the most telling, may use its index."""
+    ids = given(row_of(wanted, (*names, "user_id")))
+    return [
+        (table.c[name] + 0 if position else table.c[name]) == id_
+        for position, (name, id_) in enumerate(ids.items())
+    ]

@@ -1,1 +1,0 @@
-"""Writes, and the locking reads that precede them."""

@@ -1,0 +1,1 @@
+"""Dialects, sessions and helpers that all subjects share. It knows no subject."""

@@ -1,1 +1,0 @@
-"""Reads. They take no locks."""

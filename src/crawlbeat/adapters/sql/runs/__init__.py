@@ -1,0 +1,1 @@
+"""The runs table. Pruning a run also deletes its tasks."""

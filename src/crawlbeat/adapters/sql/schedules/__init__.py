@@ -1,0 +1,1 @@
+"""The schedules table. It writes no other."""

@@ -1,0 +1,1 @@
+"""The tables of hosts, heartbeats and counters. Its status queries read any table."""

@@ -1,0 +1,1 @@
+"""The tables of tasks and their outbox. It writes no others."""

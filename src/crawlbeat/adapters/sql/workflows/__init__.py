@@ -1,0 +1,1 @@
+"""The tables of workflows and exported files. It writes no others."""

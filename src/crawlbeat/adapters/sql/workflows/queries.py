@@ -1,0 +1,48 @@
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from crawlbeat.adapters.files.workflows.document import load_stored
+from crawlbeat.adapters.sql.catalogue.tables import sellers
+from crawlbeat.adapters.sql.core.session import Adapter, Session, among
+from crawlbeat.adapters.sql.workflows.tables import definitions, workflows
+from crawlbeat.domain.crawling.pages import Seller
+from crawlbeat.domain.workflows.model import Workflow
+
+_CURRENT = sa.select(workflows.c.id, workflows.c.definition_id).where(among(workflows.c.id))
+_SELLERS = sa.select(*sellers.c["id", "name", "url", "vars"]).where(among(sellers.c.id))
+_MOST_CACHED = 2000
+
+
+class SqlDefinitionQueries(Adapter):
+    def __init__(self, sql: Session, cache: dict[int, Workflow]) -> None:
+        super().__init__(sql)
+        self._cache = cache
+
+    def workflow(self, definition_id: int) -> Workflow:
+        workflow = self._cache.get(definition_id)
+        if workflow is None:
+            select = sa.select(definitions.c.document).filter_by(id=definition_id)
+            if len(self._cache) >= _MOST_CACHED:
+                self._cache.clear()
+            workflow = self._cache[definition_id] = load_stored(self.sql.scalar(select))
+        return workflow
+
+    def preload(self, definition_ids: Collection[int]) -> None:
+        if missing := [id_ for id_ in definition_ids if id_ not in self._cache]:
+            if len(self._cache) >= _MOST_CACHED:
+                self._cache.clear()
+                missing = list(definition_ids)
+            rows = self.sql.all(definitions.select().where(definitions.c.id.in_(missing)))
+            self._cache.update((row.id, load_stored(row.document)) for row in rows)
+
+    def stop_sharing(self) -> None:
+        """For a transaction that adds a definition: if it rolls back, SQLite reuses the id."""
+        self._cache = {}
+
+    def current(self, workflow_ids: Collection[int]) -> dict[int, int]:
+        return {row.id: row.definition_id for row in self.sql.all(_CURRENT, ids=list(workflow_ids))}
+
+    def sellers(self, ids: Collection[int]) -> dict[int, Seller]:
+        rows = self.sql.all(_SELLERS, ids=list(ids)) if ids else ()
+        return {row.id: Seller(row.name, row.url, row.vars) for row in rows}

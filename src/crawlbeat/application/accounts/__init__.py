@@ -1,0 +1,1 @@
+"""Users, sign-in, tokens and secrets. Every other subject checks permissions in `access`."""

@@ -1,0 +1,73 @@
+"""Passwords. Hashing is slow, so these take the store and hash between transactions."""
+
+from datetime import timedelta
+
+from crawlbeat.application.accounts import access, users
+from crawlbeat.application.accounts.ports import Passwords
+from crawlbeat.application.accounts.views import UserView
+from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.accounts.users import User, checked_password
+from crawlbeat.domain.common.errors import Invalid, Throttled, Unauthenticated
+from crawlbeat.domain.common.ids import key_of
+from crawlbeat.domain.common.text import is_storable
+
+WINDOW = timedelta(minutes=15)
+# Failures in a window. One address alone cannot lock an account's owner out.
+MOST_FOR_A_PAIR, MOST_FOR_AN_ADDRESS, MOST_FOR_AN_ACCOUNT = 5, 50, 100
+
+
+def sign_in(store: Store, passwords: Passwords, email: str, password: str, address: str) -> User:
+    """The user with this password. `address` is the client's."""
+    email = email.strip().lower() if is_storable(email) else ""
+    pair = key_of(f"pair {address} {email}")
+    wider = {
+        key_of(f"address {address}"): MOST_FOR_AN_ADDRESS,
+        key_of(f"account {email}"): MOST_FOR_AN_ACCOUNT,
+    }
+    user = store.write(_begin_attempt, email, wider | {pair: MOST_FOR_A_PAIR})
+    matches = passwords.matches(password, user.password_hash if user else None)
+    if not (user and matches and user.is_active):
+        raise Unauthenticated("the e-mail address or the password is wrong")
+    store.write(lambda tx: tx.credentials.forgive(pair, wider))
+    return user
+
+
+def create_user(
+    store: Store,
+    user: User,
+    passwords: Passwords,
+    email: str,
+    password: str | None = None,
+    is_admin: bool = False,
+) -> UserView:
+    access.require_admin(user)
+    hashed = None if password is None else passwords.hash(checked_password(password))
+    return store.write(users.add_user, user, email, is_admin, hashed)
+
+
+def change_password(
+    store: Store,
+    user: User,
+    passwords: Passwords,
+    ref: str | None,
+    password: str,
+    current: str | None = None,
+    address: str = "",
+) -> User:
+    """Whoever has a password and is no admin must give it. Returns the account as it is now."""
+    store.read(access.account, user, ref)
+    checked_password(password)
+    if user.password_hash and not user.is_admin:
+        try:
+            sign_in(store, passwords, user.email, current or "", address)
+        except Unauthenticated:
+            raise Invalid("give your present password", field="current_password") from None
+    return store.write(users.set_password_hash, user, ref, passwords.hash(password))
+
+
+def _begin_attempt(tx: Transaction, email: str, limits: dict[int, int]) -> User | None:
+    # Counted before the password is checked, so that guesses sent together gain nothing.
+    attempts = tx.credentials.count_attempt(limits, tx.now - WINDOW)
+    if any(count > limits[key] for key, count in attempts.items()):
+        raise Throttled(f"too many failed sign-ins; try again in {WINDOW.seconds // 60} minutes")
+    return next(iter(tx.users.matching(email=email)), None)

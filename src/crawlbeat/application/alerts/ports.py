@@ -1,0 +1,75 @@
+"""Storage for channels, rules, incidents and deliveries."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Protocol
+
+from crawlbeat.application.accounts.ports import Vault
+from crawlbeat.application.ports import Projection, Records
+from crawlbeat.domain.alerts.channels import Channel, Rule
+from crawlbeat.domain.alerts.incidents import Trouble
+from crawlbeat.domain.alerts.messages import Message
+
+
+@dataclass(frozen=True, slots=True)
+class ChannelKit:
+    """What managing channels needs beside storage."""
+
+    vault: Vault
+    check_url: Callable[[str], None]
+    describe_url: Callable[[str], str]
+    is_webhook: Callable[[str], bool]
+    new_signing_secret: Callable[[], str]
+    send: Callable[[str, Message, str | None], None]  # blocks; raises TaskFailure
+
+
+class Channels(Records[Channel], Protocol):
+    def find(self, ids: Collection[int]) -> dict[int, Channel]: ...
+
+    def note_attempt(self, channel_id: int, error: str | None) -> None: ...
+
+    def failing(self, user_id: int | None, limit: int) -> list[Channel]: ...
+
+
+class Rules(Records[Rule], Protocol):
+    def covering(self, user_ids: Collection[int], seller_ids: Collection[int]) -> list[Rule]:
+        """The users' rules for any of these sellers, or for all sellers."""
+
+    def due(self, limit: int) -> list[int]:
+        """The ids of those whose digest is due."""
+
+    def delete_of_channel(self, channel_id: int) -> None: ...
+
+    def prune_orphans(self) -> int:
+        """The rules and troubles of deleted sellers."""
+
+
+class Troubles(Records[Trouble], Protocol):
+    def add_if_missing(self, new: Collection[Trouble]) -> None: ...
+
+    def lock_of_sellers(self, seller_ids: Collection[int]) -> list[Trouble]: ...
+
+    def due(self, since: datetime) -> Trouble | None:
+        """The one whose news has waited longest, if it has waited since then."""
+
+    def lock_untold(self, like: Trouble) -> list[Trouble]:
+        """All of its owner's that have the same news."""
+
+    def last_told(self, like: Trouble) -> datetime | None:
+        """When its owner last heard the same news of another seller."""
+
+    def unnoticed_stalls(self, due_before: datetime, limit: int) -> list[Projection]:
+        """Sellers' schedules that are late or cannot fire, and do not count as broken yet."""
+
+
+class Alerts(Protocol):
+    def last_change_id(self, **of: int) -> int:
+        """Of a `run_id` or a `user_id`; 0 if there is none."""
+
+    def set_payload(self, task_id: int, payload: dict[str, Any]) -> None: ...
+
+    def newest(
+        self, user_id: int | None, lane: str | None, before_id: int, limit: int
+    ) -> list[Projection]:
+        """Without those that turned out to have nothing to say."""

@@ -1,0 +1,108 @@
+"""The alerts that the clock raises: digests, and news of broken crawls once it is gathered."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from crawlbeat.application.alerts.delivery import change_range, delivery, queue, words
+from crawlbeat.application.alerts.run_ended import Observation, note_troubles
+from crawlbeat.application.engine.heartbeat import Presence
+from crawlbeat.application.ports import Label
+from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.alerts.incidents import Trouble, notice
+
+BATCH = 200
+LATE = timedelta(minutes=5)
+# Sellers on one host fail one by one, as their turns come. The first is told of promptly, and
+# the others together, this long apart.
+BETWEEN_NOTICES = timedelta(minutes=10)
+# Also how long a process that has just woken gives the schedulers to catch up.
+_BETWEEN_STALL_CHECKS = timedelta(minutes=1)
+
+
+@dataclass
+class Herald:
+    """Any number may run at once: each piece of news is taken under its rows' locks."""
+
+    store: Store
+    presence: Presence
+    gather: timedelta
+    _checked_at: datetime | None = None
+
+    def step(self) -> float:
+        now, digests, trouble = self.store.read(
+            lambda tx: (tx.now, tx.rules.due(BATCH), tx.troubles.due(tx.now - self.gather))
+        )
+        if digests:
+            self.store.write(queue_digests, digests)
+        if trouble:
+            self.store.write(queue_notices, trouble, self.gather)
+        up_since = self.presence.up_since(now)
+        if now - max(up_since, self._checked_at or up_since) >= _BETWEEN_STALL_CHECKS:
+            self._checked_at = now
+            while self.store.read(_stalls):
+                self.store.write(lambda tx: note_troubles(tx, _stalls(tx)))
+        return 0.01 if digests or trouble else 1
+
+
+def queue_digests(tx: Transaction, rule_ids: list[int]) -> None:
+    """A digest covers all since the last, so days of downtime give one, and lose nothing."""
+    rules = [r for r in tx.rules.lock(rule_ids) if r.next_digest_at and r.next_digest_at <= tx.now]
+    deliveries = []
+    for rule in rules:
+        whose = {"user_id": rule.user_id}
+        if (last_id := tx.alerts.last_change_id(**whose)) > rule.digested_id:
+            changes = change_range(
+                rule.digested_id, last_id, [rule.criteria], seller_id=rule.seller_id, **whose
+            )
+            deliveries.append(delivery(rule.user_id, rule.channel_id, changes=changes, digest=True))
+            rule.digested_id = last_id
+        rule.plan_digest(tx.now)
+    tx.rules.save(rules)
+    queue(tx, deliveries)
+
+
+def queue_notices(tx: Transaction, like: Trouble, gather: timedelta) -> None:
+    """One message a channel, for all the owner's sellers that have the same news."""
+    troubles = tx.troubles.lock_untold(like)
+    told_at = tx.troubles.last_told(like)
+    if told_at and tx.now < told_at + BETWEEN_NOTICES:
+        for trouble in troubles:
+            trouble.untold_since = told_at + BETWEEN_NOTICES - gather
+    else:
+        _tell(tx, like, troubles)
+        for trouble in troubles:
+            trouble.mark_told(tx.now)
+    tx.troubles.save(troubles)
+
+
+def _tell(tx: Transaction, like: Trouble, troubles: list[Trouble]) -> None:
+    reasons = {trouble.seller_id: trouble.reason for trouble in troubles}
+    sellers = tx.directory.labels(sellers=list(reasons))["sellers"]
+    heard: dict[int, dict[Label, str]] = defaultdict(dict)  # by channel
+    for rule in tx.rules.covering([like.user_id], reasons):
+        for id_ in [rule.seller_id] if rule.seller_id else reasons:
+            if rule.on_broken and id_ in sellers:
+                heard[rule.channel_id][sellers[id_]] = reasons[id_]
+    event = "crawl.broken" if like.is_broken else "crawl.recovered"
+    deliveries = []
+    for channel_id, its in heard.items():
+        title, body = notice({seller.name: why for seller, why in its.items()}, like.is_broken)
+        listed = [{"seller_id": s.uuid, "seller": s.name, "reason": why} for s, why in its.items()]
+        message = words(event, title, body, {"sellers": listed})
+        deliveries.append(delivery(like.user_id, channel_id, message=message))
+    queue(tx, deliveries)
+
+
+def _stalls(tx: Transaction) -> list[Observation]:
+    return [
+        (
+            stall["user_id"],
+            stall["seller_id"],
+            stall["workflow_id"],
+            f"its schedule cannot fire: {stall['error']}"
+            if stall["error"]
+            else "it is late: no scheduler has fired it",
+        )
+        for stall in tx.troubles.unnoticed_stalls(tx.now - LATE, BATCH)
+    ]

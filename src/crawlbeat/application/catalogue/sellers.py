@@ -1,0 +1,195 @@
+"""Sellers, and how each is doing."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from crawlbeat.application import pagination
+from crawlbeat.application.accounts import access
+from crawlbeat.application.catalogue import coverage
+from crawlbeat.application.catalogue.ports import SellerFacts
+from crawlbeat.application.catalogue.views import SellerView
+from crawlbeat.application.pagination import Page
+from crawlbeat.application.schedules.deletion import cancel_open_runs, retire_schedule
+from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.accounts.users import User
+from crawlbeat.domain.catalogue.coverage import Coverage
+from crawlbeat.domain.catalogue.seller import OwnedSeller, checked_seller
+from crawlbeat.domain.common.errors import Conflict
+from crawlbeat.domain.common.text import counted
+from crawlbeat.domain.common.time import iso, shown_time
+from crawlbeat.domain.common.urls import host_of
+from crawlbeat.domain.crawling.pages import Seller
+from crawlbeat.domain.execution.run import Run, Status
+
+_ROWS_A_PURGE = 3000
+
+
+def create_seller(
+    tx: Transaction,
+    user: User,
+    url: str,
+    name: str | None = None,
+    vars: Mapping[str, str] | None = None,
+) -> SellerView:
+    return seller_views(tx, [_add(tx, user.id, checked_seller(url, name, vars))])[0]
+
+
+def ensure_seller(tx: Transaction, user: User, url: str, name: str | None = None) -> SellerView:
+    return seller_views(tx, [seller_at(tx, user.id, url, name)])[0]
+
+
+def list_sellers(
+    tx: Transaction,
+    user: User,
+    search: str | None = None,
+    limit: int = pagination.DEFAULT_LIMIT,
+    cursor: str | None = None,
+    troubled: bool = False,
+) -> Page[SellerView]:
+    after, text = pagination.after_id(cursor), pagination.search_text(search)
+    return pagination.page(
+        limit,
+        lambda most: tx.sellers.page(access.whose(user), text, after, most, troubled),
+        lambda found: seller_views(tx, found),
+    )
+
+
+def read_seller(tx: Transaction, user: User, ref: str) -> SellerView:
+    return seller_views(tx, [access.seller(tx, user, ref)])[0]
+
+
+def update_seller(
+    tx: Transaction,
+    user: User,
+    ref: str,
+    url: str | None = None,
+    name: str | None = None,
+    vars: Mapping[str, str] | None = None,
+) -> SellerView:
+    """What is None stays as it is."""
+    seller = _lock(tx, user, ref)
+    new = checked_seller(
+        seller.url if url is None else url,
+        seller.name if name is None else name,
+        seller.vars if vars is None else vars,
+    )
+    if new.name != seller.name:
+        _refuse_taken_name(tx, seller.user_id, new.name)
+    seller.name, seller.url, seller.host = new.name, new.url, host_of(new.url)
+    seller.vars, seller.updated_at = dict(new.vars), tx.now
+    tx.sellers.save([seller])
+    return seller_views(tx, [seller])[0]
+
+
+def delete_seller(store: Store, user: User, ref: str, purge: bool = False) -> None:
+    """Deletes its schedules and cancels its runs. One that has items needs `purge`.
+
+    A large catalogue goes in several transactions, so that it holds nothing up. The seller goes
+    with the last, so after an interruption the same call finishes the job.
+    """
+    while not store.write(_delete_some, user, ref, purge):
+        store.give_way()
+
+
+def seller_at(tx: Transaction, user_id: int, url: str, name: str | None = None) -> OwnedSeller:
+    """The user's seller of this name or, without a name, at this URL. Made if there is none."""
+    seller = checked_seller(url, name)
+    tx.users.lock([user_id])
+    for found in tx.sellers.at(user_id, [seller.url]):
+        if name is None or found.name == seller.name:
+            return found
+    return _add(tx, user_id, seller)
+
+
+def owned_seller(tx: Transaction, user_id: int, seller: Seller) -> OwnedSeller:
+    host = host_of(seller.url)
+    return OwnedSeller(user_id, seller.name, seller.url, host, dict(seller.vars), tx.now, tx.now)
+
+
+def seller_views(tx: Transaction, found: Sequence[OwnedSeller]) -> list[SellerView]:
+    facts = tx.sellers.facts([each.id for each in found])
+    run_ids = [each.last_run_id for each in facts.values() if each.last_run_id]
+    last_runs = {run.seller_id: run for run in tx.run_queries.find(run_ids)}
+    users = tx.directory.labels(users=[each.user_id for each in found])["users"]
+    views: list[SellerView] = []
+    for seller in found:
+        if not (known := facts.get(seller.id)):  # deleted a moment ago
+            known = SellerFacts(0, 0, 0, None, None, None, None)
+        run = last_runs.get(seller.id)
+        pages = Coverage(known.read_count, known.unread_count)
+        state, status = _status(known, run)
+        views.append(
+            {
+                "id": seller.uuid,
+                "user_id": users[seller.user_id].uuid,
+                "name": seller.name,
+                "url": seller.url,
+                "vars": seller.vars,
+                "state": state,
+                "status": status,
+                "item_count": known.item_count,
+                "coverage": coverage.counts([pages] if pages.found else []),
+                "last_run_id": run.uuid if run else None,
+                "last_crawl_at": shown_time(run.started_at if run else known.observed_at),
+                "next_crawl_at": shown_time(known.next_run_at),
+                "created_at": iso(seller.created_at),
+                "updated_at": iso(seller.updated_at),
+            }
+        )
+    return views
+
+
+def _status(facts: SellerFacts, run: Run | None) -> tuple[Any, str]:
+    if run and run.status == Status.RUNNING:
+        return "crawling", "A crawl is under way."
+    if facts.paused_reason and not facts.next_run_at:
+        return "paused", f"Paused: {facts.paused_reason}."
+    if run and run.status == Status.FAILED:
+        return "failed", f"The last run failed: {(run.error or 'no reason given').rstrip('.')}."
+    if run and run.status == Status.PARTIAL:
+        return (
+            "partial",
+            f"The last crawl was partial: {(run.error or 'pages failed').rstrip('.')}.",
+        )
+    if not facts.observed_at:
+        return "new", "Not crawled yet."
+    if run and run.status == Status.CANCELLED:
+        return "ok", "The last run was cancelled."
+    changes = f", {counted(run.total('changes'), 'change')} in the last run" if run else ""
+    unread = f" {counted(facts.unread_count, 'product page')} went unread." * bool(
+        facts.unread_count
+    )
+    return "ok", f"{counted(facts.item_count, 'item')}{changes}.{unread}"
+
+
+def _add(tx: Transaction, user_id: int, seller: Seller) -> OwnedSeller:
+    _refuse_taken_name(tx, user_id, seller.name)
+    owned = owned_seller(tx, user_id, seller)
+    tx.sellers.add([owned])
+    return owned
+
+
+def _refuse_taken_name(tx: Transaction, user_id: int, name: str) -> None:
+    if tx.sellers.named(user_id, [name]):
+        raise Conflict(f'a seller is named "{name}" already', code="ALREADY_EXISTS", field="name")
+
+
+def _lock(tx: Transaction, user: User, ref: str) -> OwnedSeller:
+    found = access.seller(tx, user, ref)
+    tx.users.lock([found.user_id])
+    return access.only(tx.sellers.lock([found.id]), "seller", ref)
+
+
+def _delete_some(tx: Transaction, user: User, ref: str, purge: bool) -> bool:
+    seller = _lock(tx, user, ref)
+    for schedule in tx.schedules.lock([s.id for s in tx.schedule_queries.of_sellers([seller.id])]):
+        retire_schedule(tx, schedule)
+    cancel_open_runs(tx, "its seller was deleted", seller_id=seller.id)
+    # Asked only now, when no run can add any. The refusal undoes the above.
+    if not purge and tx.sellers.has_items(seller.id):
+        raise Conflict(
+            "its items and their history would be lost for good; export them, then delete it "
+            "with purge",
+            code="SELLER_HAS_ITEMS",
+        )
+    return tx.sellers.purge(seller.id, _ROWS_A_PURGE) and tx.sellers.delete(seller.id)

@@ -1,1 +1,0 @@
-"""The crawl step: open it, visit its pages, compare what they showed."""

@@ -1,0 +1,143 @@
+"""What the relay sends next. The queue stays short, so that no lane waits behind another."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from crawlbeat.application.engine.lanes import MOST_IN_HAND, host_window
+from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.execution.broker import ATTENDS, CONSUMES, RELAYS, Load, Parcel
+from crawlbeat.domain.execution.heartbeat import HEARTBEAT, SILENCE
+from crawlbeat.domain.execution.hosts import ONE_RUN, Host, HostLimits
+from crawlbeat.domain.execution.task import HOST_LANE, JOB_LANE, QUEUED, STEP_LANE
+
+Batch = list[Parcel]  # of one lane, in one message
+
+MOST_A_LANE = 64  # sent and unfinished, for each worker; a host's lane has its window instead
+BATCH = 16
+MOST_A_PASS = 2000
+_LOOK_AGAIN = timedelta(seconds=0.25)
+# A host's batch is three seconds of work. Past this, its last pages are holding up the rest.
+_STRAGGLING = timedelta(seconds=4)
+_KNOCK_AGAIN = timedelta(seconds=0.5)
+_LONG_AGO = datetime.fromisoformat("2000-01-01T00:00Z")
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """The other processes, as one relay sees them in the heartbeats."""
+
+    me: str
+    relays: list[str]
+    workers: list[list[str]]  # the functions of each
+    attended_runs: set[int]
+
+    @classmethod
+    def seen_by(cls, tx: Transaction, me: str) -> Fleet:
+        live = tx.instances.seen_since(tx.now - SILENCE)
+        # A relay's lanes pass on sooner than that: at worst, a batch is sent twice.
+        recent = [each for each in live if each.seen_at >= tx.now - 2 * HEARTBEAT]
+        said = [word for each in live for word in each.functions]
+        return cls(
+            me,
+            sorted({me, *(each.name for each in recent if RELAYS in each.functions)}),
+            [each.functions for each in live if CONSUMES in each.functions],
+            {int(word.removeprefix(ATTENDS)) for word in said if word.startswith(ATTENDS)},
+        )
+
+    def is_mine(self, lane: str) -> bool:
+        """The relays share out the lanes by hash, which needs no leader and no lock."""
+        return self.relays[zlib.crc32(lane.encode()) % len(self.relays)] == self.me
+
+    def workers_for(self, lane: str) -> int:
+        return sum(lane in each or not lane.startswith(STEP_LANE) for each in self.workers)
+
+
+class Dispatcher:
+    def __init__(self, limits: HostLimits) -> None:
+        self._limits = limits
+        self._looked_at: dict[str, datetime] = {}
+        self._found_empty: set[str] = set()
+        self.is_busy = False  # some task waits for room in its lane
+
+    def wake(self, lane: str) -> None:
+        self._found_empty.discard(lane)
+
+    def next_batches(self, tx: Transaction, fleet: Fleet) -> list[Batch]:
+        pending = tx.outbox_queries.lanes()
+        lanes = [lane for lane in pending if not lane.startswith(JOB_LANE) and fleet.is_mine(lane)]
+        # A time ahead of now means that the clock was set back.
+        looked = {lane: self._looked_at.get(lane, _LONG_AGO) for lane in lanes}
+        self._looked_at = {lane: at if at <= tx.now else _LONG_AGO for lane, at in looked.items()}
+        self._found_empty.intersection_update(lanes)
+        loads = tx.parcel_queries.loads() if lanes else {}
+        self.is_busy = bool(loads and fleet.workers)
+        names = [lane.removeprefix(HOST_LANE) for lane in lanes if lane.startswith(HOST_LANE)]
+        hosts = {HOST_LANE + host.name: host for host in _hosts_named(tx, names)}
+        pages = sum(load.total for lane, load in loads.items() if lane.startswith(HOST_LANE))
+        # Half of what the workers can hold, so that pages leave room for the other lanes.
+        room_for_pages = max(1, len(fleet.workers)) * MOST_IN_HAND // 2 - pages
+        batches: list[Batch] = []
+        count = 0
+        for lane in sorted(lanes, key=self._looked_at.__getitem__):
+            if count >= MOST_A_PASS:
+                break
+            if lane in self._found_empty and tx.now - self._looked_at[lane] < _LOOK_AGAIN:
+                continue
+            load = loads.get(lane) or Load()
+            if not lane.startswith(HOST_LANE):
+                parcels = self._head(tx, fleet, lane, _room(fleet, lane, load))
+                batches += [parcels[at : at + BATCH] for at in range(0, len(parcels), BATCH)]
+            elif room_for_pages > 0:
+                host = hosts.get(lane) or Host(lane.removeprefix(HOST_LANE))
+                parcels = self._pages(tx, fleet, host, load)
+                batches += [parcels] if parcels else []
+                room_for_pages -= len(parcels)
+            else:
+                continue
+            count += len(parcels)
+        return batches
+
+    def _pages(self, tx: Transaction, fleet: Fleet, host: Host, load: Load) -> Batch:
+        """One batch at a time, once the last one's worker has let go of the host."""
+        lane, now = HOST_LANE + host.name, tx.now
+        if load.published or host.is_paused(now):
+            return []
+        holder = host.holder if host.held_until and host.held_until > now else None
+        is_wanted = bool(host.wanted_until and host.wanted_until > now)
+        in_hand = 0 if (holder or "").startswith(ONE_RUN) else load.running
+        if holder or is_wanted or in_hand:
+            # A batch sent now tops up the holder, or asks a `crawl` for a turn, or comes back.
+            if now - self._looked_at[lane] < _KNOCK_AGAIN:
+                return []
+            if in_hand and load.since and abs(now - load.since) < _STRAGGLING:
+                return []
+        if not (first := self._head(tx, fleet, lane, 1)):
+            return []
+        runs = tx.run_queries.find([first[0].run_id or 0])
+        limits = host.limits(self._limits, runs[0].options if runs else {})
+        window = host_window(limits, host.crawl_delay)
+        return self._head(tx, fleet, lane, window - in_hand if in_hand <= window / 2 else 0)
+
+    def _head(self, tx: Transaction, fleet: Fleet, lane: str, limit: int) -> Batch:
+        if limit <= 0:
+            return []
+        parcels = tx.parcel_queries.head(lane, limit, fleet.attended_runs)
+        self._looked_at[lane] = tx.now
+        if parcels:
+            self._found_empty.discard(lane)
+        else:
+            self._found_empty.add(lane)
+        return [parcel for parcel in parcels if parcel.status in QUEUED]
+
+
+def _room(fleet: Fleet, lane: str, load: Load) -> int:
+    # A step that no worker has stays in the outbox, where it fails in the end as unclaimed.
+    at_least = 0 if lane.startswith(STEP_LANE) else 1
+    return min(max(at_least, fleet.workers_for(lane)) * MOST_A_LANE - load.total, MOST_A_PASS)
+
+
+def _hosts_named(tx: Transaction, names: list[str]) -> Iterator[Host]:
+    for start in range(0, len(names), MOST_A_PASS):
+        yield from tx.status.hosts_named(names[start : start + MOST_A_PASS])

@@ -1,0 +1,77 @@
+"""Storage ports that several subjects share."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple, Protocol
+
+from crawlbeat.domain.execution.hosts import Host
+from crawlbeat.domain.scheduling.schedule import Schedule
+
+
+class Label(NamedTuple):
+    uuid: str
+    name: str
+
+
+class Directory(Protocol):
+    def labels(self, **ids: Collection[int | None]) -> dict[str, dict[int | None, Label]]:
+        """For any of users, workflows, sellers, schedules and runs, in one query."""
+
+
+class Records[R](Protocol):
+    def add(self, new: Sequence[R]) -> None:
+        """Store them and set their ids."""
+
+    def save(self, changed: Collection[R]) -> None: ...
+
+    def lock(self, ids: Collection[int]) -> list[R]: ...
+
+    def delete(self, id_: int) -> bool:
+        """Whether it was there."""
+
+    def matching(self, limit: int = 2, after_id: int = 0, **equal: Any) -> list[R]:
+        """Oldest first. A filter that is None is no filter."""
+
+
+Projection = Mapping[Any, Any]  # a row, by the names of its columns
+
+
+class Demand(NamedTuple):
+    """The active schedules of one host that have the same trigger."""
+
+    host: str
+    cron_expression: str | None
+    interval: dict[str, float] | None
+    schedules: int
+    crawled: int  # those whose seller's size is known
+    pages: int  # of those
+
+
+class StatusQueries(Protocol):
+    def counters(self, prefixes: Collection[str]) -> dict[str, int]: ...
+
+    def counter(self, name: str) -> int: ...
+
+    def schedule_counts(self) -> dict[bool, int]:
+        """By whether they are active."""
+
+    def late_schedules(self, user_id: int | None, before: datetime) -> int: ...
+
+    def broken_schedules(self, user_id: int | None, limit: int) -> list[Schedule]: ...
+
+    def outbox_count(self, status: str) -> int: ...
+
+    def outbox_ready_since(self, *, paced: bool) -> datetime | None:
+        """Of the message that has been ready longest. `paced` counts pages that await a host."""
+
+    def hosts(self, user_id: int | None, after_id: int, limit: int) -> list[Host]:
+        """A user's are those of their sellers."""
+
+    def hosts_named(self, names: Collection[str]) -> list[Host]: ...
+
+    def paused_hosts(self, user_id: int | None, limit: int) -> list[Host]: ...
+
+    def demand(self, hosts: Collection[str] | None, user_id: int | None = None) -> list[Demand]:
+        """Everybody's, on these hosts or else on the user's."""
+
+    def demand_of(self, seller_ids: Collection[int]) -> list[Demand]: ...

@@ -1,0 +1,1 @@
+"""Listing, starting, cancelling and retrying runs. It changes them through the engine."""

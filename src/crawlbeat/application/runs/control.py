@@ -1,0 +1,175 @@
+"""Starting, cancelling and retrying runs by hand. Callers check permissions first."""
+
+from dataclasses import asdict
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.scheduler import RunMaker
+from crawlbeat.application.engine.statistics import take_back_ending
+from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
+from crawlbeat.domain.common.ids import new_uuid
+from crawlbeat.domain.execution.run import OPEN, Pruned, Run, Status, StepState
+from crawlbeat.domain.execution.task import TaskStatus
+from crawlbeat.domain.scheduling.schedule import TICK, Schedule
+
+MAX_BACKFILL = 1000
+
+
+def start(
+    tx: Transaction,
+    user_id: int,
+    workflow_id: int,
+    seller_id: int | None = None,
+    options: dict[str, Any] | None = None,
+) -> Run:
+    """Run a workflow now, without a schedule."""
+    options = dict(options or {})
+    if seller_id:
+        options["seller"] = asdict(tx.definitions.sellers([seller_id])[seller_id])
+    definition_id = tx.definitions.current([workflow_id])[workflow_id]
+    run = Run(user_id, workflow_id, definition_id, tx.now, tx.now, "manual")
+    run.seller_id, run.options = seller_id, options
+    ledger = Ledger(tx)
+    ledger.submit(run)
+    ledger.save()
+    return run
+
+
+def trigger(tx: Transaction, schedule_id: int, idempotency_key: str | None = None) -> Run:
+    schedule = _lock_schedule(tx, schedule_id)
+    run_key = sha256(idempotency_key.encode()).hexdigest() if idempotency_key else new_uuid()
+    if idempotency_key and (earlier := tx.run_queries.with_key(schedule_id, run_key)):
+        return earlier
+    _refuse_if_inactive(schedule)
+    _refuse_if_full(schedule)
+    run = RunMaker(tx, [schedule])(schedule, tx.now, "manual", run_key)
+    ledger = Ledger(tx, [schedule])
+    ledger.submit(run)
+    ledger.save()
+    return run
+
+
+def backfill(tx: Transaction, schedule_id: int, start: datetime, end: datetime) -> list[Run]:
+    """One run for each time that the trigger gives in a past range. They go one after another."""
+    schedule = _lock_schedule(tx, schedule_id)
+    if end > tx.now or end < start:
+        raise Invalid("the range must lie in the past and not end before it starts", field="end")
+    ledger, make, run_key = Ledger(tx, [schedule]), RunMaker(tx, [schedule]), new_uuid()
+    made: list[Run] = []
+    for due in schedule.times_between(start - TICK, end):
+        if schedule.waiting_count >= MAX_BACKFILL or len(made) == MAX_BACKFILL:
+            raise Invalid(
+                f"at most {MAX_BACKFILL} runs may wait; choose a shorter range", field="end"
+            )
+        made.append(make(schedule, due, "backfill", run_key))
+        ledger.submit(made[-1])
+    ledger.save()
+    return made
+
+
+def cancel(tx: Transaction, run_id: int, reason: str = "cancelled by a user") -> Run:
+    ledger, run = _lock_run(tx, run_id)
+    if run.status not in (*OPEN, Status.CANCELLED):
+        raise Conflict(f"the run has ended already, as {run.status}", code="RUN_ENDED")
+    if run.status in OPEN:
+        ledger.stop(run, Status.CANCELLED, reason)
+        ledger.save()
+    return run
+
+
+def retry(tx: Transaction, run_id: int) -> Run:
+    """Repeat the tasks that failed or were cancelled, under their old idempotency keys."""
+    ledger, run = _lock_run(tx, run_id)
+    if run.status not in (Status.FAILED, Status.PARTIAL, Status.CANCELLED):
+        raise Conflict(f"a {run.status} run has nothing to retry", code="NOTHING_TO_RETRY")
+    _reopen(ledger, run)
+    for name, state in run.steps.items():
+        if state.status != Status.COMPLETED:
+            _retry_step(ledger, run, name)
+    run.tasks_pruned = Pruned.NOT_YET
+    ledger.advance(run)
+    ledger.save()
+    return run
+
+
+def accept(tx: Transaction, run_id: int) -> Run:
+    """Believe a crawl that was set aside as suspect, and go on with the steps after it."""
+    ledger, run = _lock_run(tx, run_id)
+    suspect = [state for state in run.steps.values() if state.crawl.get("suspect")]
+    if not suspect or run.status in OPEN:
+        raise Conflict("the run has no suspect crawl to accept", code="NOT_SUSPECT")
+    if run.tasks_pruned:
+        raise Conflict("its pages are no longer kept; accept a newer run", code="RUN_PRUNED")
+    _reopen(ledger, run)
+    for name, state in run.steps.items():
+        if state.crawl.pop("suspect", False):
+            state.crawl["accepted"] = True
+            state.status, state.error, state.started = Status.RUNNING, None, tx.now.timestamp()
+        elif state.status == Status.SKIPPED:
+            run.steps[name] = StepState()
+    ledger.advance(run)
+    ledger.save()
+    return run
+
+
+def _retry_step(ledger: Ledger, run: Run, name: str) -> None:
+    tx, state = ledger.tx, run.steps[name]
+    ids = tx.task_queries.ids_of_step(run.id, name, (TaskStatus.FAILED, TaskStatus.CANCELLED))
+    is_crawl = ledger.workflow(run).step(name).crawl is not None
+    if not ids or (is_crawl and (run.tasks_pruned or state.crawl.get("suspect"))):
+        # Nothing of it failed, or what it read is gone or in doubt: it starts over.
+        tx.tasks.delete_of_step(run.id, name)
+        run.steps[name] = StepState()
+        return
+    for start in range(0, len(ids), 1000):
+        tasks = tx.tasks.lock(ids[start : start + 1000])
+        for task in tasks:
+            task.status, task.retry_count, task.lost_leases = TaskStatus.WAITING, 0, 0
+            task.error_class = task.error = None
+        tx.tasks.save(tasks)
+        tx.outbox.arm([(task, None) for task in tasks])
+    state.status, state.error, state.started = Status.RUNNING, None, tx.now.timestamp()
+    state.open, state.finished = len(ids), None
+    state.counts.pop("failed", None)
+    state.crawl.pop("rechecked", None)
+    state.crawl.pop("confirmed", None)
+
+
+def _reopen(ledger: Ledger, run: Run) -> None:
+    for schedule in ledger.tx.schedules.lock([run.schedule_id] if run.schedule_id else []):
+        _refuse_if_full(schedule)
+        take_back_ending(run, schedule)
+        ledger.schedules[schedule.id] = schedule
+    run.status, run.started_at = Status.RUNNING, ledger.tx.now
+    run.error = run.finished_at = run.duration_ms = None
+
+
+def _lock_run(tx: Transaction, run_id: int) -> tuple[Ledger, Run]:
+    ledger = Ledger(tx)
+    for run in ledger.lock([run_id]):
+        return ledger, run
+    raise NotFound("no such run")
+
+
+def _lock_schedule(tx: Transaction, schedule_id: int) -> Schedule:
+    for schedule in tx.schedules.lock([schedule_id]):
+        if not schedule.deleted_at:
+            return schedule
+    raise NotFound("no such schedule")
+
+
+def _refuse_if_inactive(schedule: Schedule) -> None:
+    if not schedule.is_active:
+        state = "paused; resume it first" if schedule.paused_reason else "finished"
+        raise Conflict(f"the schedule is {state}", code="SCHEDULER_NOT_ACTIVE")
+
+
+def _refuse_if_full(schedule: Schedule) -> None:
+    if schedule.running_count + schedule.waiting_count >= schedule.max_instances:
+        raise Conflict(
+            "the schedule has as many runs under way as its max_instances allows",
+            code="DUPLICATE_TASK_EXISTS",
+        )

@@ -1,0 +1,43 @@
+"""Storage for runs."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Any, Protocol
+
+from crawlbeat.domain.execution.run import Run
+
+
+class RunCommands(Protocol):
+    def add(self, new: Sequence[Run]) -> None:
+        """Store them and set their ids. A due time that has a run already is a Conflict."""
+
+    def save(self, changed: Collection[Run]) -> None: ...
+
+    def lock(self, ids: Collection[int]) -> list[Run]:
+        """In the order of their ids. Whoever ends or adds a run's tasks locks it first."""
+
+    def lock_of_schedule(self, schedule_id: int, status: str, limit: int) -> list[Run]:
+        """The schedule's oldest runs in this status."""
+
+
+class RunQueries(Protocol):
+    def find(self, ids: Collection[int]) -> list[Run]: ...
+
+    def with_uuid(self, uuid: str) -> Run | None: ...
+
+    def last_id(self) -> int: ...
+
+    def newest(self, limit: int, before_id: int = 0, from_id: int = 0, **equal: Any) -> list[Run]:
+        """A filter that is None is no filter."""
+
+    def history(
+        self, schedule_id: int, before: tuple[datetime, int] | None, limit: int, **equal: Any
+    ) -> list[Run]:
+        """Newest first, by when they were triggered and then by id."""
+
+    def with_key(self, schedule_id: int, run_key: str) -> Run | None: ...
+
+    def past_deadline(self, limit: int) -> list[int]: ...
+
+    def next_firing(self) -> datetime | None:
+        """The soonest `next_run_at` of any schedule."""

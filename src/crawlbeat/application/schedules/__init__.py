@@ -1,0 +1,1 @@
+"""Creating, listing and controlling schedules. The engine fires them."""

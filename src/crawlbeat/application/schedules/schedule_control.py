@@ -1,0 +1,101 @@
+"""Pausing, resuming, deleting, triggering and backfilling schedules."""
+
+from datetime import datetime
+
+from crawlbeat.application.accounts import access
+from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.scheduler import write_off_overdue
+from crawlbeat.application.runs import control
+from crawlbeat.application.runs.runs import run_views
+from crawlbeat.application.runs.views import RunView
+from crawlbeat.application.schedules.deletion import retire_schedule
+from crawlbeat.application.schedules.schedules import (
+    BY_A_USER,
+    lock_schedule,
+    refuse_disabled_owner,
+    update_schedule,
+)
+from crawlbeat.application.schedules.views import ScheduleView, schedule_views
+from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Transaction
+from crawlbeat.domain.accounts.users import User
+from crawlbeat.domain.common.errors import Conflict, Invalid
+from crawlbeat.domain.common.text import checked_text
+from crawlbeat.domain.scheduling.schedule import Schedule
+from crawlbeat.domain.scheduling.spec import Spec, checked_moment
+
+
+def pause_schedule(tx: Transaction, user: User, ref: str) -> ScheduleView:
+    schedule = lock_schedule(tx, access.schedule(tx, user, ref))
+    pause(tx, schedule)
+    return schedule_views(tx, [schedule])[0]
+
+
+def resume_schedule(tx: Transaction, user: User, ref: str) -> ScheduleView:
+    found = access.schedule(tx, user, ref)
+    refuse_disabled_owner(tx, found.user_id)
+    schedule = lock_schedule(tx, found)
+    resume(tx, schedule)
+    return schedule_views(tx, [schedule])[0]
+
+
+def update_and_switch(tx: Transaction, user: User, ref: str, spec: Spec) -> ScheduleView:
+    """Edit it, and pause or resume it if the spec's `is_active` differs from how it was."""
+    found = access.schedule(tx, user, ref)
+    if spec.get("is_active") in (None, found.is_active):
+        return update_schedule(tx, user, found.uuid, spec)
+    tx.users.lock([found.user_id])  # before the schedule, as resuming does
+    update_schedule(tx, user, found.uuid, spec)
+    return (resume_schedule if spec["is_active"] else pause_schedule)(tx, user, found.uuid)
+
+
+def delete_schedule(tx: Transaction, user: User, ref: str, hard: bool = False) -> None:
+    """Waiting runs are cancelled. A hard delete cancels running ones too, and leaves no row."""
+    found = access.schedule(tx, user, ref, even_deleted=hard)
+    if hard:
+        access.require_admin(user)
+    for schedule in tx.schedules.lock([found.id]):
+        retire_schedule(tx, schedule, stop_running=hard)
+        if hard:
+            tx.schedules.delete(schedule.id)
+
+
+def trigger_schedule(
+    tx: Transaction, user: User, ref: str, idempotency_key: str | None = None
+) -> RunView:
+    schedule = access.schedule(tx, user, ref)
+    key = idempotency_key and checked_text(idempotency_key, "Idempotency-Key", 255)
+    return run_views(tx, [control.trigger(tx, schedule.id, key)])[0]
+
+
+def backfill_schedule(
+    tx: Transaction, user: User, ref: str, start: datetime | str, end: datetime | str
+) -> list[RunView]:
+    """Both ends count. Without an offset they are in the schedule's zone."""
+    schedule = access.schedule(tx, user, ref)
+    first = checked_moment(start, schedule.timezone, "start")
+    last = checked_moment(end, schedule.timezone, "end")
+    if not first or not last:
+        raise Invalid("give both ends of the range", field="end" if first else "start")
+    return run_views(tx, control.backfill(tx, schedule.id, first, last))
+
+
+def pause(tx: Transaction, schedule: Schedule) -> None:
+    """Of a locked schedule, with no check of permissions."""
+    if schedule.is_active:
+        ledger = Ledger(tx, [schedule])
+        write_off_overdue(ledger, schedule, "it was paused")
+        schedule.pause(BY_A_USER)
+        ledger.save()
+
+
+def resume(tx: Transaction, schedule: Schedule) -> None:
+    """Of a locked schedule, with no check of permissions. It counts from now."""
+    if not schedule.paused_reason:
+        return
+    try:
+        schedule.plan_after(tx.now)
+    except (ValueError, TypeError) as error:
+        raise Conflict(f"edit its trigger first: {error}", code="SCHEDULE_BROKEN") from None
+    schedule.failures_in_a_row = 0
+    tx.schedules.save_progress([schedule])
+    tx.signals.add(SCHEDULES_CHANGED)

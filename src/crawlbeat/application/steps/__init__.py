@@ -1,1 +1,0 @@
-"""The steps of a workflow other than the crawl."""

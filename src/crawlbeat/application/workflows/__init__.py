@@ -1,0 +1,1 @@
+"""Storing and running workflows, and the files that they export."""

@@ -1,0 +1,1 @@
+"""Handlers of the steps other than the crawl. They work outside any transaction."""

@@ -1,0 +1,48 @@
+"""The `notify` step. It is done once its delivery is committed, however the channel fares."""
+
+from typing import Any
+
+from crawlbeat.application.alerts.delivery import change_range, delivery, queue, words
+from crawlbeat.application.engine.handler import Assignment, Done
+from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.application.workflows.steps import attempts
+from crawlbeat.domain.alerts.channels import Criteria
+from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
+from crawlbeat.domain.execution.run import Status
+from crawlbeat.domain.workflows.model import Notify
+from crawlbeat.domain.workflows.templates import render
+
+
+def notify(tx: Transaction, work: Assignment) -> Done:
+    run, wish = work.run, work.step.notify
+    assert wish
+    if not (found := tx.channels.matching(user_id=run.user_id, name=wish.channel)):
+        raise TaskFailure(ErrorClass.VALIDATION, f'there is no channel "{wish.channel}"')
+    if not (content := _content(tx, work, wish)):
+        return Done()
+    return Done(effect=lambda tx: queue(tx, [delivery(run.user_id, found[0].id, **content)]))
+
+
+def _content(tx: Transaction, work: Assignment, wish: Notify) -> dict[str, Any] | None:
+    run, values = work.run, attempts.template_values(work)
+    earlier = attempts.earlier_steps(work)
+    title = render(wish.title or "", values, "header")
+    body = render(wish.message or "", values, "text")
+    files = [s.output for n, s in earlier.items() if work.workflow.step(n).export and s.output]
+    data = {"run_id": run.uuid, "exports": files}
+    subject = run.seller.name if run.seller else work.workflow.name
+
+    criteria = Criteria(wish.kinds, wish.min_drop_percent, wish.price_below)
+    if criteria == Criteria():
+        failures = [f"{n}: {s.error}" for n, s in earlier.items() if s.status == Status.FAILED]
+        if failures and not body:
+            title, body = title or f"{subject}: a run failed", "\n".join(failures)
+        elif title and not body and not any(step.crawl for step in work.workflow.steps):
+            body = title  # there will never be changes to list under it
+        if body:
+            return {"message": words("workflow.message", title or subject, body, data)}
+    if not (last_id := tx.alerts.last_change_id(run_id=run.id)):
+        return None
+    changes = change_range(0, last_id, [criteria], run_id=run.id)
+    footer = "".join(f"\n\nExport: {file['link']}" for file in files)
+    return {"changes": changes, "title": title, "body": body, "footer": footer, "data": data}

@@ -1,0 +1,1 @@
+"""Users, credentials and secrets. Hashing and encryption are in the adapters."""

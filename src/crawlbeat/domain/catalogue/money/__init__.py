@@ -1,0 +1,1 @@
+"""Parses prices and currencies. It uses only `common`."""

@@ -1,0 +1,1 @@
+"""Errors, ids, URLs, text and time. It imports no other package of the project."""

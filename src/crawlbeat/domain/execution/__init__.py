@@ -1,0 +1,1 @@
+"""Runs, tasks, retries, host leases and heartbeats. It imports no feature."""

@@ -1,0 +1,1 @@
+"""Workflow definitions, recipes and templates. It runs nothing."""

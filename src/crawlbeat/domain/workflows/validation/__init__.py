@@ -1,0 +1,1 @@
+"""Finds the mistakes in a workflow. It reads definitions and changes nothing."""

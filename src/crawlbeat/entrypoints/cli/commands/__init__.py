@@ -1,0 +1,1 @@
+"""The commands, each loaded only when called. They call use cases and print."""
