@@ -9,7 +9,7 @@ from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.common.time import iso
 from crawlbeat.domain.scheduling.triggers import CronTrigger, checked_cron
 
-CASES = json.loads((Path(__file__).parents[1] / "cases" / "cron.json").read_text())
+CASES = json.loads((Path(__file__).parents[2] / "cases" / "cron.json").read_text())
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
 

@@ -9,7 +9,7 @@ from crawlbeat.application.workflows.steps.functions import step
 from tests.support.receivers import WebhookReceiver
 from tests.support.world import CRAWL
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[4] / "examples"
 
 
 def steps_of(name, **urls):

@@ -15,7 +15,7 @@ from crawlbeat import PersistentScheduler
 from tests.support.jobs import lines, python, until, write
 
 sqlite_only = pytest.mark.parametrize("database_kind", ["sqlite"])
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[3] / "docs"
 
 DYING = """
     import asyncio, os, signal, sys, time

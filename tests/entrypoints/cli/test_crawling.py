@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.shop import CAPTCHA, redirect
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 PAGE = """<title>Mug</title><script type="application/ld+json">{"@type": "Product", "name": "Mug",
 "sku": "007", "offers": {"price": "9.90", "priceCurrency": "EUR"}}</script>"""
 
