@@ -103,11 +103,11 @@ class _Filler:
             connection.execute(table.insert().from_select(list(values), select))
             set_last_id(connection, self.store.dialect, table, count)
         # As the servers soon would by themselves. Nothing gathers statistics on SQLite.
-        upkeep = {"postgresql": "VACUUM ANALYZE", "mysql": "ANALYZE TABLE"}.get(self.kind)
-        if upkeep:
+        reaper = {"postgresql": "VACUUM ANALYZE", "mysql": "ANALYZE TABLE"}.get(self.kind)
+        if reaper:
             with self.store.connect() as connection:
                 connection.execution_options(isolation_level="AUTOCOMMIT")
-                connection.exec_driver_sql(f"{upkeep} {self.store.dialect.name(table)}")
+                connection.exec_driver_sql(f"{reaper} {self.store.dialect.name(table)}")
 
     def time(self, seconds):
         return _TIMES[self.kind](seconds + self.now)

@@ -13,22 +13,22 @@ from crawlbeat.adapters.sql.schema import prepare
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.application.accounts.ports import Vault
 from crawlbeat.application.alerts.ports import ChannelKit
-from crawlbeat.application.alerts.scheduler import Herald
+from crawlbeat.application.alerts.scheduler import AlertScheduler
 from crawlbeat.application.engine.broker.delivery import Recall
 from crawlbeat.application.engine.broker.relay import Relay
 from crawlbeat.application.engine.broker.worker import ReceivingWorker
-from crawlbeat.application.engine.claiming import Claimant
+from crawlbeat.application.engine.claiming import WorkerId
 from crawlbeat.application.engine.handler import Handler
-from crawlbeat.application.engine.heartbeat import Presence
+from crawlbeat.application.engine.heartbeat import Heartbeat
 from crawlbeat.application.engine.lanes import Lanes, host_window
-from crawlbeat.application.engine.reaper import Upkeep
-from crawlbeat.application.engine.registry import Toolkit
-from crawlbeat.application.engine.retention import Pruning
+from crawlbeat.application.engine.reaper import Reaper
+from crawlbeat.application.engine.registry import HandlerRegistry
+from crawlbeat.application.engine.retention import Retention
 from crawlbeat.application.engine.scheduler import Scheduler
 from crawlbeat.application.engine.service import Engine, Loop
 from crawlbeat.application.engine.worker import Worker
 from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED
-from crawlbeat.application.workflows.steps import functions as registry
+from crawlbeat.application.workflows.steps.functions import Function, load
 from crawlbeat.domain.alerts.messages import Message
 from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.common.ids import new_uuid
@@ -56,12 +56,12 @@ def build_engine(
     roles: Collection[str] = ("scheduler", "worker"),
     *,
     only_run: int | None = None,
-    toolkit: Toolkit | None = None,
+    registry: HandlerRegistry | None = None,
     receiving: bool = False,
 ) -> Engine:
     """With `only_run`, the worker takes that run's tasks and no others.
 
-    The toolkit says what the worker can do. The default has everything but library jobs.
+    The registry says what the worker can do. The default has everything but library jobs.
     With a broker, and neither of those two, a relay takes the worker's place. A `receiving`
     worker is the one at the broker's other end.
     """
@@ -69,20 +69,20 @@ def build_engine(
     lease = timedelta(seconds=settings.lease_seconds)
     loops = []
     relay = None
-    if settings.broker_url and {"scheduler", "worker"} & set(roles) and not (only_run or toolkit):
+    if settings.broker_url and {"scheduler", "worker"} & set(roles) and not (only_run or registry):
         broker = CeleryPublisher(broker_app(settings, store))
         relay = Relay(store, broker, name, lease, host_limits(settings))
         loops.append(Loop("relay", relay.step, relay.wakes_on, broker.close))
         roles = {*roles, "relay"} - {"worker"}
-    if "worker" in roles and toolkit is None:
-        toolkit = full_toolkit(settings, store, is_awaited=bool(only_run))
+    if "worker" in roles and registry is None:
+        registry = full_registry(settings, store, is_awaited=bool(only_run))
     shown_roles = [] if only_run else sorted(roles)
-    functions = relay.functions if relay else toolkit.functions if toolkit else list
+    functions = relay.functions if relay else registry.functions if registry else list
     part = [f"{ATTENDS}{only_run}"] if only_run else [CONSUMES] if receiving else []
-    presence = Presence(store, name, shown_roles, lambda: [*functions(), *part])
+    heartbeat = Heartbeat(store, name, shown_roles, lambda: [*functions(), *part])
     if "scheduler" in roles:
-        scheduler = Scheduler(store, presence)
-        pruning = Pruning(
+        scheduler = Scheduler(store, heartbeat)
+        retention = Retention(
             store,
             runs=timedelta(days=settings.history_days),
             tasks=timedelta(hours=settings.task_history_hours),
@@ -90,29 +90,31 @@ def build_engine(
             only=JOBS_WORKFLOW if "library" in roles else None,
         )
         loops.append(Loop("scheduler", scheduler.step, SCHEDULES_CHANGED.__eq__))
-        loops.append(Loop("pruning", pruning.step))
+        loops.append(Loop("pruning", retention.step))
     if {"scheduler", "worker", "relay"} & set(roles):
         # An application knows nothing of how long a service waits for its hosts.
         patience = None if "library" in roles else settings.host_patience_seconds
-        upkeep = Upkeep(store, presence, patience, settings.unclaimed_seconds)
-        loops.append(Loop("upkeep", upkeep.step))
-        herald = Herald(store, presence, timedelta(seconds=settings.alert_gather_seconds))
-        loops.append(Loop("alerts", herald.step))
-    if toolkit is None:
-        return Engine(store, presence, loops)
-    who = Claimant(name, lease, only_run)
-    lanes = Lanes(toolkit.window_of, host_limits(settings), toolkit.pool_of)
+        reaper = Reaper(store, heartbeat, patience, settings.unclaimed_seconds)
+        loops.append(Loop("upkeep", reaper.step))
+        alert_scheduler = AlertScheduler(
+            store, heartbeat, timedelta(seconds=settings.alert_gather_seconds)
+        )
+        loops.append(Loop("alerts", alert_scheduler.step))
+    if registry is None:
+        return Engine(store, heartbeat, loops)
+    who = WorkerId(name, lease, only_run)
+    lanes = Lanes(registry.window_of, host_limits(settings), registry.pool_of)
     if not receiving:
         loops.append(Loop("recall", Recall(store, only_run).step))
     worker = (ReceivingWorker if receiving else Worker)(
-        store, who, toolkit.handlers, lanes, toolkit.pacer
+        store, who, registry.handlers, lanes, registry.pacer
     )
-    return Engine(store, presence, loops, worker, toolkit.closers, _new_event_loop)
+    return Engine(store, heartbeat, loops, worker, registry.closers, _new_event_loop)
 
 
-def known_functions(settings: Settings) -> Mapping[str, registry.Function]:
+def known_functions(settings: Settings) -> Mapping[str, Function]:
     """The functions that python steps may name. Imports the operator's modules."""
-    return registry.load(settings.step_modules)
+    return load(settings.step_modules)
 
 
 def vault(settings: Settings) -> Vault:
@@ -153,7 +155,7 @@ def broker_app(settings: Settings, store: SqlStore) -> Any:
             field="CRAWLBEAT_BROKER_URL",
         )
     queue = settings.broker_queue or store.write(
-        lambda tx: tx.credentials.settle_fact("broker_queue", f"crawlbeat-{new_uuid()}")
+        lambda tx: tx.credentials.ensure_metadata("broker_queue", f"crawlbeat-{new_uuid()}")
     )
     return make_app(settings.broker_url, queue)
 
@@ -162,7 +164,9 @@ def host_limits(settings: Settings) -> HostLimits:
     return HostLimits(settings.host_rate, settings.host_connections)
 
 
-def full_toolkit(settings: Settings, store: SqlStore, *, is_awaited: bool = False) -> Toolkit:
+def full_registry(
+    settings: Settings, store: SqlStore, *, is_awaited: bool = False
+) -> HandlerRegistry:
     from crawlbeat.adapters.readers.pool import Readers
 
     readers = Readers()
@@ -212,7 +216,7 @@ def full_toolkit(settings: Settings, store: SqlStore, *, is_awaited: bool = Fals
         kind, _, name = lane.partition(":")
         return 0 if kind == "step" and name not in functions else windows.get(kind, 0)
 
-    return Toolkit(
+    return HandlerRegistry(
         handlers,
         window_of,
         lambda: [STEP_LANE + name for name in functions],

@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 
 from crawlbeat.application.engine.completion import rescue_expired
-from crawlbeat.application.engine.heartbeat import Presence
+from crawlbeat.application.engine.heartbeat import Heartbeat
 from crawlbeat.application.engine.leases import Leases
-from crawlbeat.application.engine.reaper import Upkeep
+from crawlbeat.application.engine.reaper import Reaper
 from crawlbeat.application.engine.scheduler import fire_due
 from crawlbeat.domain.execution.failures import Postponed
 from crawlbeat.domain.execution.hosts import HostPace
@@ -63,13 +63,13 @@ def test_a_host_keeps_its_waits_as_long_as_they_were(store, clock):
 def test_only_a_delay_from_before_the_clock_was_set_back_is_ended(world, store, clock):
     workflow = world.workflow()
     before = world.start(workflow)
-    world.settle(world.claim(), Postponed(5, "later"))
+    world.complete_tasks(world.claim(), Postponed(5, "later"))
     clock.advance(days=-1)
     world.start(workflow)
-    world.settle(world.claim(), Postponed(3600, "much later"))
-    upkeep = Upkeep(store, Presence(store, "one", []), 60, 100)
+    world.complete_tasks(world.claim(), Postponed(3600, "much later"))
+    reaper = Reaper(store, Heartbeat(store, "one", []), 60, 100)
     clock.advance(3)
-    upkeep.step()
+    reaper.step()
     assert [work.run.id for work in world.claim()] == [before]
 
 
@@ -81,9 +81,9 @@ def test_a_paused_host_comes_back_with_the_clock_though_no_worker_asks(world, st
 
     store.write(pause)
     clock.advance(days=-1)
-    upkeep = Upkeep(store, Presence(store, "one", []), 60, 100)
+    reaper = Reaper(store, Heartbeat(store, "one", []), 60, 100)
     clock.advance(3)
-    upkeep.step()
+    reaper.step()
     assert world.rows("hosts")[0].ready_at == clock.now + timedelta(seconds=10)
 
 
@@ -98,6 +98,6 @@ def test_a_scheduler_that_keeps_restarting_piles_up_no_runs(world, store, clock)
 
 
 def test_a_dead_process_does_not_come_back_with_the_clock(store, clock):
-    Presence(store, "dead", ["worker"]).beat()
+    Heartbeat(store, "dead", ["worker"]).beat()
     clock.advance(days=-1)
     assert store.read(lambda tx: tx.instances.seen_since(tx.now)) == []

@@ -55,7 +55,7 @@ def test_secrets_open_and_unfinished_work_goes_on(database):
     store = bootstrap.open_store(settings)
     try:
         assert store.read(reveal, bootstrap.vault(settings), 1, ["ERP"]) == {"ERP": SECRET}
-        [work] = store.write(claim, WORKER, {"open": 10}, {}).assignments
+        [work] = store.write(claim, WORKER, {"open": 10}, {}).leased_tasks
         assert work.step.crawl and work.run.seller.url == work.task.request_url
     finally:
         store.close()

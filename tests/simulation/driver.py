@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from crawlbeat.application.catalogue.sync import sync_catalogue
 from crawlbeat.application.crawling.fetch_page import Visitor
-from crawlbeat.application.engine.completion import settle
+from crawlbeat.application.engine.completion import complete_tasks
 from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.execution.hosts import HostLimits
@@ -58,7 +58,7 @@ class Crawler:
         """Works on all the tasks that are ready. False if there are none."""
         self.clock.advance(5)
         attempts = [(work, await self._attempt(work)) for work in self.world.claim()]
-        self.world.store.write(settle, attempts)
+        self.world.store.write(complete_tasks, attempts)
         for _, outcome in attempts:
             if after_commit := getattr(outcome, "after_commit", None):
                 after_commit()

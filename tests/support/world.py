@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from crawlbeat.adapters.files.workflows.document import document_of, workflow_from
 from crawlbeat.adapters.sql.metadata import metadata
-from crawlbeat.application.engine.claiming import Claimant, claim
-from crawlbeat.application.engine.completion import settle
+from crawlbeat.application.engine.claiming import WorkerId, claim
+from crawlbeat.application.engine.completion import complete_tasks
 from crawlbeat.application.engine.handler import Done
 from crawlbeat.application.runs import control
 from crawlbeat.bootstrap import build_engine
@@ -22,7 +22,7 @@ from crawlbeat.settings import Settings
 
 CRAWL = [{"name": "products", "crawl": {}, "retry_delay": 0.01}]
 CALL = [{"name": "call", "python": {"function": "work"}}]
-WORKER = Claimant("any-test", timedelta(seconds=30))
+WORKER = WorkerId("any-test", timedelta(seconds=30))
 
 
 def eventually(check, seconds=30):
@@ -90,10 +90,12 @@ class World:
     def claim(self, who=WORKER, limit=100):
         """Whatever is ready, as a worker would take it."""
         lanes = self.store.read(lambda tx: tx.outbox_queries.lanes())
-        return self.store.write(claim, who, dict.fromkeys(lanes, limit), {}).assignments
+        return self.store.write(claim, who, dict.fromkeys(lanes, limit), {}).leased_tasks
 
-    def settle(self, assignments, outcome=None):
-        return self.store.write(settle, [(each, outcome or Done()) for each in assignments])
+    def complete_tasks(self, leased_tasks, outcome=None):
+        return self.store.write(
+            complete_tasks, [(each, outcome or Done()) for each in leased_tasks]
+        )
 
     @contextmanager
     def engine(self, **settings):

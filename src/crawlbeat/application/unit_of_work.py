@@ -7,12 +7,12 @@ from datetime import datetime
 from typing import Concatenate, Protocol
 
 from crawlbeat.application.accounts import ports
-from crawlbeat.application.alerts.ports import Alerts, Channels, Rules, Troubles
+from crawlbeat.application.alerts.ports import Alerts, Channels, Incidents, Rules
 from crawlbeat.application.catalogue import ports as catalogue_ports
 from crawlbeat.application.catalogue.ports import Feed, Sellers
 from crawlbeat.application.engine import ports as fleet
 from crawlbeat.application.engine import ports as task_ports
-from crawlbeat.application.engine.broker import ports as broker
+from crawlbeat.application.engine.broker.ports import BrokerCommands, BrokerQueries
 from crawlbeat.application.ports import Directory, Records, StatusQueries
 from crawlbeat.application.runs.ports import RunCommands, RunQueries
 from crawlbeat.application.schedules.ports import ScheduleCommands, ScheduleQueries
@@ -47,9 +47,9 @@ class Transaction(Protocol):
     @property
     def outbox_queries(self) -> task_ports.OutboxQueries: ...
     @property
-    def parcels(self) -> broker.ParcelCommands: ...
+    def broker(self) -> BrokerCommands: ...
     @property
-    def parcel_queries(self) -> broker.ParcelQueries: ...
+    def broker_queries(self) -> BrokerQueries: ...
     @property
     def history(self) -> task_ports.HistoryCommands: ...
     @property
@@ -83,13 +83,13 @@ class Transaction(Protocol):
     @property
     def rules(self) -> Rules: ...
     @property
-    def troubles(self) -> Troubles: ...
+    def incidents(self) -> Incidents: ...
     @property
     def alerts(self) -> Alerts: ...
     @property
     def exports(self) -> Exports: ...
 
-    def rehearsal(self, undo: bool) -> AbstractContextManager[None]:
+    def dry_run(self, undo: bool) -> AbstractContextManager[None]:
         """Takes back all that is written inside it, if `undo`."""
 
 

@@ -9,8 +9,8 @@ from crawlbeat.adapters.broker.app import TASK, declared, queue_name
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.application.engine.broker.worker import ReceivingWorker
 from crawlbeat.application.engine.lanes import MOST_A_CLAIM
-from crawlbeat.application.engine.registry import Toolkit
-from crawlbeat.bootstrap import broker_app, build_engine, full_toolkit
+from crawlbeat.application.engine.registry import HandlerRegistry
+from crawlbeat.bootstrap import broker_app, build_engine, full_registry
 from crawlbeat.domain.execution.broker import COMMON_QUEUE, queue_of
 from crawlbeat.settings import Settings
 
@@ -20,14 +20,16 @@ log = logging.getLogger(__name__)
 class CeleryWorker:
     """Starts and stops as an Engine does. Celery's state is global: one of these a process."""
 
-    def __init__(self, settings: Settings, store: SqlStore, toolkit: Toolkit | None = None) -> None:
+    def __init__(
+        self, settings: Settings, store: SqlStore, registry: HandlerRegistry | None = None
+    ) -> None:
         self._app = broker_app(settings, store)
-        toolkit = toolkit or full_toolkit(settings, store)
-        self._engine = build_engine(settings, store, ["worker"], toolkit=toolkit, receiving=True)
+        registry = registry or full_registry(settings, store)
+        self._engine = build_engine(settings, store, ["worker"], registry=registry, receiving=True)
         assert isinstance(self._engine.worker, ReceivingWorker)
         self._worker = self._engine.worker
         self.queue: str = self._app.conf.task_default_queue
-        queues = {COMMON_QUEUE, *map(queue_of, toolkit.functions())}
+        queues = {COMMON_QUEUE, *map(queue_of, registry.functions())}
         self._app.conf.task_queues = [declared(queue_name(self.queue, each)) for each in queues]
         self._consuming = threading.Thread(target=self._consume, name="celery", daemon=True)
 

@@ -23,7 +23,7 @@ _LANGUAGE_META = 'meta[http-equiv="content-language" i], meta[property="og:local
 JSON_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
-class Document:
+class HtmlDocument:
     """A parsed page. Readers share the tree, so none may change it."""
 
     def __init__(self, url: str, text: str, encoding: str = "utf-8") -> None:
@@ -76,9 +76,9 @@ def is_site_root(url: str) -> bool:
     return url.split("/", 3)[3:] in ([], [""])
 
 
-def parse_html(body: bytes, content_type: str, url: str) -> Document:
+def parse_html(body: bytes, content_type: str, url: str) -> HtmlDocument:
     encoding, text = html_to_unicode(content_type, body)
-    return Document(url, text, encoding)
+    return HtmlDocument(url, text, encoding)
 
 
 def parse_json(body: bytes | str) -> Any:

@@ -8,7 +8,7 @@ import pytest
 from crawlbeat.application.engine.broker import delivery
 from crawlbeat.application.engine.broker.dispatch import MOST_A_LANE
 from crawlbeat.application.engine.broker.relay import Relay
-from crawlbeat.application.engine.claiming import Claimant, release_hosts
+from crawlbeat.application.engine.claiming import WorkerId, release_hosts
 from crawlbeat.application.engine.handler import Done
 from crawlbeat.application.health import health
 from crawlbeat.application.runs import control
@@ -23,7 +23,7 @@ from tests.support.world import CRAWL, WORKER, World
 
 LEASE = timedelta(seconds=30)
 LANE, WINDOW = "host:shop.example", 6
-OTHER = Claimant("any-other", LEASE)
+OTHER = WorkerId("any-other", LEASE)
 on_sqlite = pytest.mark.parametrize("database_kind", ["sqlite"])
 
 
@@ -75,12 +75,12 @@ class Rig(World):
         pages = [
             Task("page", LANE, f"https://shop.example/{n}", {"page": "p"}) for n in range(count)
         ]
-        self.settle(self.claim(), Done(follow=pages, notes={"catalogue": 1}))
+        self.complete_tasks(self.claim(), Done(follow=pages, notes={"catalogue": 1}))
         return run
 
     def receive(self, message=None, who=WORKER):
         lane, ids = message or self.broker.messages.pop(0)
-        return self.store.write(delivery.claim_delivered, who, {lane: ids}, {}).assignments
+        return self.store.write(delivery.claim_delivered, who, {lane: ids}, {}).leased_tasks
 
     def release(self, who=WORKER):
         self.store.write(release_hosts, who, {"shop.example": HostPace(0, 0, 0)})
@@ -128,7 +128,7 @@ def test_rows_change_only_after_the_confirmation_and_no_lock_is_held_meanwhile(r
 def test_a_worker_that_was_quicker_than_the_relay_is_not_overwritten(rig, outcome, state):
     def work(*_):
         taken = rig.receive()
-        return outcome and rig.settle(taken, outcome)
+        return outcome and rig.complete_tasks(taken, outcome)
 
     ids = rig.add("alert")
     rig.broker.meanwhile = work
@@ -146,7 +146,7 @@ def test_a_host_gets_one_batch_at_a_time_and_passes_between_workers(rig):
     taken = rig.receive()
     rig.step(1)
     assert not rig.sent()
-    rig.settle(taken)
+    rig.complete_tasks(taken)
     rig.release()
     rig.step()
     assert len(rig.receive(who=OTHER)) == WINDOW
@@ -155,7 +155,7 @@ def test_a_host_gets_one_batch_at_a_time_and_passes_between_workers(rig):
 def test_a_stalled_page_does_not_idle_its_host_and_a_rival_gives_the_batch_back(rig):
     rig.pages(20)
     rig.step()
-    rig.settle(rig.receive()[1:])
+    rig.complete_tasks(rig.receive()[1:])
     rig.step(5)
     assert rig.receive(who=OTHER) == []
     assert ("PUBLISHED", "COMPLETED", 0) not in rig.states(LANE)
@@ -256,7 +256,7 @@ def test_a_refused_message_fails_alone_ends_its_run_and_can_be_sent_again(rig):
     assert resend_undeliverable(rig.store, admin).count == 2
     rig.step(1)
     while rig.broker.messages:
-        rig.settle(rig.receive())
+        rig.complete_tasks(rig.receive())
     assert rig.states() == {("SUCCESS", "COMPLETED", 0)}
     assert {rig.run(run).status for run in runs} == {"completed"}
 
@@ -318,7 +318,7 @@ def test_each_task_runs_once_whatever_the_broker_loses_repeats_or_reorders(rig, 
             who = chance.choice([WORKER, OTHER])
             taken = [each for each in rig.receive(message, who) if each.task.id in ids]
             ran += [each.task.id for each in taken]
-            rig.settle(taken)
+            rig.complete_tasks(taken)
             rig.release(who)
         if len(ran) >= len(ids):
             break

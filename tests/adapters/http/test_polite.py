@@ -4,7 +4,7 @@ import pytest
 
 from crawlbeat.adapters.http import robots
 from crawlbeat.adapters.http.polite import PoliteFetcher
-from crawlbeat.adapters.http.redirects import Trail
+from crawlbeat.adapters.http.redirects import RedirectChain
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.execution.failures import Disallowed, ErrorClass, HostPaused, TaskFailure
 from crawlbeat.domain.execution.hosts import HostLimits, HostPace
@@ -125,8 +125,10 @@ async def test_redirects_on_the_host_are_followed(fetcher, server, second, perma
 
 def test_headers_follow_an_upgrade_to_https_but_not_the_way_back():
     plain, secure = "http://shop.example/", "https://shop.example/"
-    assert Trail().follow(WebRequest(plain, headers={"X-Key": "k"}), 301, secure).headers
-    assert not Trail().follow(WebRequest(secure, headers={"X-Key": "k"}), 301, plain).headers
+    assert RedirectChain().follow(WebRequest(plain, headers={"X-Key": "k"}), 301, secure).headers
+    assert (
+        not RedirectChain().follow(WebRequest(secure, headers={"X-Key": "k"}), 301, plain).headers
+    )
 
 
 async def test_a_redirect_off_the_host_is_returned(fetcher, server, other):

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from crawlbeat.application.alerts.delivery import AlertSender
-from crawlbeat.application.alerts.scheduler import Herald
+from crawlbeat.application.alerts.scheduler import AlertScheduler
 from crawlbeat.application.engine.handler import Done
 from crawlbeat.application.engine.scheduler import fire_due
 from crawlbeat.domain.catalogue.item import Change
@@ -21,7 +21,7 @@ class Desk(Office):
     def __init__(self, store, clock):
         super().__init__(store)
         self.clock, self.started = clock, clock.now
-        self.herald = Herald(store, self, timedelta(seconds=15))
+        self.alert_scheduler = AlertScheduler(store, self, timedelta(seconds=15))
 
     def up_since(self, now):
         return self.started
@@ -50,7 +50,7 @@ class Desk(Office):
     def hear(self, seconds=15):
         """The messages that go out by then."""
         self.clock.advance(seconds)
-        while self.herald.step() < 1:
+        while self.alert_scheduler.step() < 1:
             pass
         sent = []
 

@@ -39,7 +39,7 @@ def test_sellers_with_the_same_cause_share_a_message(desk, watch):
     desk.fire()
     for work in desk.claim():
         desk.settle([work], TaskFailure(ErrorClass.EXECUTION, reasons[work.run.seller.name]))
-        assert desk.herald.step() and not desk.deliveries()
+        assert desk.alert_scheduler.step() and not desk.deliveries()
         desk.clock.advance(2)
     assert titles(desk.hear()) == [
         "The crawls of 2 sellers are broken",

@@ -6,7 +6,7 @@ from crawlbeat.application.accounts import secrets
 from crawlbeat.application.alerts import alert_rules, channels
 from crawlbeat.application.alerts.delivery import delivery, queue, words
 from crawlbeat.application.catalogue import sellers
-from crawlbeat.application.engine.retention import Pruning
+from crawlbeat.application.engine.retention import Retention
 from crawlbeat.application.health import health
 from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
@@ -75,7 +75,7 @@ def test_notifying_again_makes_nothing_new(desk):
 
     sellers.delete_seller(desk.store, desk.owner, "acme")
     assert desk.do(alert_rules.list_rules)["items"] == []
-    desk.store.write(Pruning(desk.store, *[timedelta(30)] * 3).prune)
+    desk.store.write(Retention(desk.store, *[timedelta(30)] * 3).prune)
     assert desk.rows("alert_rules") == []
 
 

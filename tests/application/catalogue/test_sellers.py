@@ -30,9 +30,9 @@ def crawling(name, **crawl):
 
 
 def test_importing_spreads_schedules_and_twice_adds_nothing(do, store, user, clock):
-    rehearsed = import_sellers(store, user, listed(4), HOURLY, dry_run=True, host_rate=2)
+    previewed = import_sellers(store, user, listed(4), HOURLY, dry_run=True, host_rate=2)
     assert do(sellers.list_sellers)["items"] == []
-    assert import_sellers(store, user, listed(4), HOURLY, host_rate=2) == rehearsed | {
+    assert import_sellers(store, user, listed(4), HOURLY, host_rate=2) == previewed | {
         "dry_run": False
     }
     clock.advance(60)
@@ -130,8 +130,8 @@ def test_a_long_import_is_foretold_exactly_and_a_late_refusal_stores_nothing(
     monkeypatch.setattr(imports, "_BATCH", 2)
     often = typed_timing("1s")
     import_sellers(store, user, listed(3), typed_timing("2s"), host_rate=2)
-    rehearsed = import_sellers(store, user, listed(7), often, dry_run=True, host_rate=2)
-    assert "need 7.00 requests a second" in rehearsed["warnings"][0]
+    previewed = import_sellers(store, user, listed(7), often, dry_run=True, host_rate=2)
+    assert "need 7.00 requests a second" in previewed["warnings"][0]
 
     monkeypatch.setattr(schedules, "MAX_SCHEDULES", 6)
     with pytest.raises(Conflict, match="at most 6"):
@@ -140,5 +140,5 @@ def test_a_long_import_is_foretold_exactly_and_a_late_refusal_stores_nothing(
 
     monkeypatch.setattr(schedules, "MAX_SCHEDULES", 7)
     done = import_sellers(store, user, listed(7), often, host_rate=2)
-    assert done == rehearsed | {"dry_run": False}
+    assert done == previewed | {"dry_run": False}
     assert (done["schedules_created"], done["schedules_updated"]) == (4, 3)

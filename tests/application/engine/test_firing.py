@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from crawlbeat.application.engine.heartbeat import Presence
+from crawlbeat.application.engine.heartbeat import Heartbeat
 from crawlbeat.application.engine.scheduler import Scheduler, fire_due
 from crawlbeat.application.runs import control
 from crawlbeat.domain.common.errors import Conflict, Invalid
@@ -90,11 +90,11 @@ def test_being_busy_drops_no_run(world, clock, fire):
 
 def test_heartbeats_tell_busy_from_down(store, clock):
     start = clock.now
-    first = Presence(store, "first", ["scheduler"])
+    first = Heartbeat(store, "first", ["scheduler"])
     for _ in range(3):
         clock.advance(10)
         first.beat()
-    second = Presence(store, "second", ["scheduler"])
+    second = Heartbeat(store, "second", ["scheduler"])
     second.beat()
     assert second.watched_since(clock.now) == start
     clock.advance(hours=8)
@@ -154,7 +154,7 @@ def test_every_due_time_is_accounted_for_once(world, clock, fire, seed):
         clock.advance(minutes=dice.choice([-200, 20, 60, 61, 400, 3000]))
         fire(was_down=dice.random() < 0.3)
         if dice.random() < 0.6:
-            world.settle(world.claim())
+            world.complete_tasks(world.claim())
     hours = (start + timedelta(hours=n + 1) for n in range((end - start) // timedelta(hours=1)))
     due = [hour for hour in hours if hour.day not in (8, 10) or hour.month != 1]
     rows = sorted(world.rows("schedule_history"), key=lambda run: run.scheduled_for)
@@ -173,7 +173,7 @@ def test_failures_in_a_row_pause_the_schedule(world, clock, fire):
     for outcome in (failure, None, failure, failure, None):
         clock.advance(60)
         fire()
-        world.settle(world.claim(), outcome)
+        world.complete_tasks(world.claim(), outcome)
     [schedule] = world.rows("schedules")
     assert (schedule.is_active, schedule.paused_reason) == (False, "2 runs in a row failed")
     assert (schedule.total_runs, schedule.successful_runs, schedule.failed_runs) == (4, 1, 3)
@@ -185,7 +185,7 @@ def test_a_broken_schedule_shows_its_error_and_stops_no_other(world, store, cloc
     with store.writing() as connection:
         connection.execute(table.update().filter_by(id=ids[2]).values(timezone="Mars/Base"))
     clock.advance(60)
-    scheduler = Scheduler(store, Presence(store, "one", ["scheduler"]))
+    scheduler = Scheduler(store, Heartbeat(store, "one", ["scheduler"]))
     while scheduler.step() == 0:
         pass
     assert {run.schedule_id for run in world.rows("schedule_history")} == set(ids) - {ids[2]}
@@ -209,6 +209,6 @@ def test_backfill_runs_wait_their_turn_and_are_bounded(world, store, clock):
     order = []
     while claimed := world.claim():
         order += [[each.run.scheduled_for for each in claimed]]
-        world.settle(claimed)
+        world.complete_tasks(claimed)
     assert order == [[clock.now - n * MINUTE] for n in (2, 1, 0)]
     assert history(world) == [("completed", 1)] * 3

@@ -8,9 +8,9 @@ import pytest
 
 from crawlbeat.application.engine.completion import rescue_expired
 from crawlbeat.application.engine.handler import Done
-from crawlbeat.application.engine.heartbeat import Presence
-from crawlbeat.application.engine.reaper import Upkeep
-from crawlbeat.application.engine.retention import Pruning
+from crawlbeat.application.engine.heartbeat import Heartbeat
+from crawlbeat.application.engine.reaper import Reaper
+from crawlbeat.application.engine.retention import Retention
 from crawlbeat.application.runs import control
 from crawlbeat.domain.execution.failures import ErrorClass, Postponed, TaskFailure
 from crawlbeat.domain.execution.task import MAX_LOST_LEASES, Task
@@ -26,8 +26,8 @@ def run(world):
 
 
 @pytest.fixture
-def upkeep(store):
-    return Upkeep(store, Presence(store, "one", []), host_patience=60, unclaimed_seconds=100)
+def reaper(store):
+    return Reaper(store, Heartbeat(store, "one", []), host_patience=60, unclaimed_seconds=100)
 
 
 def the_task(world):
@@ -44,7 +44,7 @@ def test_passing_faults_are_retried_three_times_under_one_key(world, store, cloc
         keys.add(
             store.read(lambda tx: tx.outbox_queries.find_by_task([the_task(world).id]))[0].uuid
         )
-        world.settle([work], TaskFailure(ErrorClass(kind), "why"))
+        world.complete_tasks([work], TaskFailure(ErrorClass(kind), "why"))
         clock.advance(0.74 * 2**retry)
         assert world.claim() == []
         clock.advance(0.52 * 2**retry)
@@ -55,12 +55,12 @@ def test_passing_faults_are_retried_three_times_under_one_key(world, store, cloc
 
 @pytest.mark.parametrize("kind", ["validation", "execution", "blocked"])
 def test_other_faults_fail_at_once(world, run, kind):
-    world.settle(world.claim(), TaskFailure(ErrorClass(kind), "why"))
+    world.complete_tasks(world.claim(), TaskFailure(ErrorClass(kind), "why"))
     assert (the_task(world).status, the_task(world).retry_count) == ("FAILED", 0)
 
 
 def test_handing_back_spends_no_retry(world, run):
-    world.settle(world.claim(), Postponed(0, "stopping"))
+    world.complete_tasks(world.claim(), Postponed(0, "stopping"))
     assert (the_task(world).status, the_task(world).retry_count) == ("WAITING", 0)
     assert len(world.claim()) == 1
 
@@ -74,9 +74,9 @@ def test_a_worker_whose_lease_has_passed_on_cannot_write(world, store, clock, ru
     assert the_task(world).status == "TIMEOUT"
     fresh = world.claim(OTHER)
     effects = []
-    assert world.settle(stale, Done(output="stale", effect=effects.append)) == set()
-    assert world.settle(fresh, Done(output="fresh")) == {fresh[0].task.id}
-    assert world.settle(fresh, Done(output="twice")) == set()
+    assert world.complete_tasks(stale, Done(output="stale", effect=effects.append)) == set()
+    assert world.complete_tasks(fresh, Done(output="fresh")) == {fresh[0].task.id}
+    assert world.complete_tasks(fresh, Done(output="twice")) == set()
     assert (world.run(run).steps["call"].output, effects) == ("fresh", [])
 
 
@@ -108,7 +108,7 @@ def test_racing_workers_share_the_tasks_and_one_closes_the_run(world):
     def work(number):
         done = []
         while claimed := world.claim(replace(WORKER, name=f"any-{number}"), limit=3):
-            done += world.settle(claimed)
+            done += world.complete_tasks(claimed)
         return done
 
     with ThreadPoolExecutor(4) as threads:
@@ -126,9 +126,9 @@ def test_results_and_follow_ups_commit_together_or_not_at_all(world, run):
         raise RuntimeError
 
     with pytest.raises(RuntimeError):
-        world.settle(claimed, Done(follow=follow, effect=fail))
+        world.complete_tasks(claimed, Done(follow=follow, effect=fail))
     assert (the_task(world).status, len(world.rows("crawl_task_outbox"))) == ("RUNNING", 1)
-    world.settle(claimed, Done(follow=follow))
+    world.complete_tasks(claimed, Done(follow=follow))
     assert [each.task.request_url for each in world.claim()] == ["x" * 8000]
     assert world.run(run).status == "running"
 
@@ -136,30 +136,30 @@ def test_results_and_follow_ups_commit_together_or_not_at_all(world, run):
 def test_cancel_shuts_the_worker_out_and_retry_keeps_the_key(world, store, run):
     [first] = world.claim()
     store.write(control.cancel, run)
-    assert (world.settle([first]), the_task(world).status) == (set(), "CANCELLED")
+    assert (world.complete_tasks([first]), the_task(world).status) == (set(), "CANCELLED")
     store.write(control.retry, run)
     [again] = world.claim()
     assert again.task.idempotency_key == first.task.idempotency_key
-    world.settle([again])
+    world.complete_tasks([again])
     assert world.run(run).status == "completed"
 
 
-def test_a_run_times_out(world, clock, upkeep):
+def test_a_run_times_out(world, clock, reaper):
     run = world.start(world.workflow(), timeout=5)
     clock.advance(4)
-    assert upkeep.end_overdue_runs() == 0
+    assert reaper.end_overdue_runs() == 0
     clock.advance(1)
-    upkeep.end_overdue_runs()
+    reaper.end_overdue_runs()
     assert (world.run(run).status, world.run(run).error) == ("failed", "timed out after 5 s")
     assert world.claim() == []
 
 
-def test_a_function_that_nobody_has_fails_after_the_deadline(world, store, clock, upkeep, run):
+def test_a_function_that_nobody_has_fails_after_the_deadline(world, store, clock, reaper, run):
     clock.advance(101)
-    Presence(store, "able", ["worker"], lambda: ["step:work"]).beat()
-    assert upkeep.fail_unclaimed() == 0
+    Heartbeat(store, "able", ["worker"], lambda: ["step:work"]).beat()
+    assert reaper.fail_unclaimed() == 0
     clock.advance(20)
-    upkeep.fail_unclaimed()
+    reaper.fail_unclaimed()
     assert world.run(run).error == "no running process can run work"
 
 
@@ -184,14 +184,14 @@ def test_pruning_keeps_unfinished_work_and_statistics(world, store, clock, monke
     schedule = world.schedule(max_instances=9)
     for outcome in (None, None, None, BROKEN):
         store.write(control.trigger, schedule)
-        world.settle(world.claim(), outcome)
+        world.complete_tasks(world.claim(), outcome)
     store.write(control.trigger, schedule)
     world.claim()
-    pruning = Pruning(store, timedelta(days=30), timedelta(days=1), timedelta(hours=1))
+    retention = Retention(store, timedelta(days=30), timedelta(days=1), timedelta(hours=1))
 
     def left_after(**time):
         clock.advance(**time)
-        while store.write(pruning.prune):
+        while store.write(retention.prune):
             pass
         return [
             len(world.rows(t)) for t in ("crawl_task_outbox", "crawl_tasks", "schedule_history")

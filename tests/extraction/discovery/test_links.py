@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from crawlbeat.domain.common.web import WebResponse
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.recipe.selection import Source
 from tests.extraction.discovery.site import ORIGIN, links, page, product
 from tests.support.shop import Reply
@@ -107,7 +107,7 @@ def test_a_parameter_that_names_the_product_is_kept(site, shape, ids):
 )
 def test_a_canonical_link_to_something_wider_is_not_believed(path, claimed, is_believed):
     html = page("<h1>Blue mug</h1>", f'<link rel="canonical" href="{claimed}">')
-    assert Document(ORIGIN + path, html).canonical_url == ORIGIN + (
+    assert HtmlDocument(ORIGIN + path, html).canonical_url == ORIGIN + (
         claimed if is_believed else path
     )
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from crawlbeat.domain.execution.failures import TaskFailure
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading import read_products, why_unread
 
 URL = "https://shop.example/p/stool"
@@ -55,7 +55,7 @@ def test_an_order_form_round_the_heading_proves_a_product_without_a_price(page):
 def woo(body, sku="stool", kind="simple"):
     offer = {"lowPrice": "50.00", "priceCurrency": "EUR", "availability": "InStock"}
     block = json.dumps({"@type": "Product", "name": "Oak Stool", "sku": sku, "offers": offer})
-    return Document(
+    return HtmlDocument(
         URL,
         f'<script type="application/ld+json">{block}</script>'
         '<body class="single-product postid-40">'

@@ -92,7 +92,7 @@ def test_a_page_that_agrees_is_a_second_witness(stool, html):
 
 
 def test_a_page_that_plainly_agrees_is_not_read_in_full(stool, monkeypatch):
-    monkeypatch.delattr("crawlbeat.extraction.visible.product.Surroundings")
+    monkeypatch.delattr("crawlbeat.extraction.visible.product.PageContext")
     assert stool(priced("€40.00 incl. VAT") + BUY, "40.00").tax == "gross"
 
 

@@ -14,7 +14,7 @@ from yarl import URL
 from crawlbeat.adapters.http import errors
 from crawlbeat.adapters.http.bodies import ACCEPTED_ENCODINGS, read_body, too_large
 from crawlbeat.adapters.http.connector import Connector, on_connected
-from crawlbeat.adapters.http.redirects import REDIRECT_STATUSES, Trail, unfollowed
+from crawlbeat.adapters.http.redirects import REDIRECT_STATUSES, RedirectChain, unfollowed
 from crawlbeat.domain.common.address_guard import Networks, may_connect, refusal
 from crawlbeat.domain.common.urls import absolute, host_of
 from crawlbeat.domain.common.web import WebRequest, WebResponse
@@ -95,7 +95,7 @@ class HttpClient:
         if (url := absolute(request.url)) is None:
             raise TaskFailure(ErrorClass.VALIDATION, "the URL is not a web address")
         request = replace(request, url=url, method=request.method.upper())
-        trail = Trail()
+        trail = RedirectChain()
         while (response := await self.send(request)).location:
             hop = trail.follow(request, response.status, response.location, response.set_cookies)
             if hop.method != request.method and not (see_other and response.status == 303):

@@ -8,8 +8,8 @@ from functools import partial
 from crawlbeat.adapters.http.browser import Browser
 from crawlbeat.adapters.http.client import HttpClient
 from crawlbeat.adapters.http.errors import Unreachable, Unwilling
-from crawlbeat.adapters.http.rate_limiter import Gate
-from crawlbeat.adapters.http.redirects import Trail, unconditional
+from crawlbeat.adapters.http.rate_limiter import RateLimiter
+from crawlbeat.adapters.http.redirects import RedirectChain, unconditional
 from crawlbeat.adapters.http.robots import MAX_ROBOTS_BYTES, Robots, RobotsCache
 from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.common.web import WebRequest, WebResponse
@@ -22,7 +22,7 @@ from crawlbeat.domain.execution.failures import (
 )
 from crawlbeat.domain.execution.hosts import HostLimits, HostPace
 
-_KEPT_GATES = 4096
+_KEPT_LIMITERS = 4096
 
 
 class PoliteFetcher:
@@ -37,7 +37,7 @@ class PoliteFetcher:
     ) -> None:
         self._client = client
         self._clock = clock
-        self._gates: dict[str, Gate] = {}
+        self._limiters: dict[str, RateLimiter] = {}
         self._robots = RobotsCache(clock)
         self._browser = Browser(chromium, client.user_agent)
 
@@ -57,10 +57,10 @@ class PoliteFetcher:
 
     def adopt(self, host: str, pace: HostPace) -> None:
         """Take a host over from another process. The later wait and the slower pace win."""
-        self._gate(host).adopt(pace)
+        self._limiter(host).adopt(pace)
 
     def pace(self, host: str) -> HostPace:
-        return self._gate(host).pace()
+        return self._limiter(host).pace()
 
     async def close(self) -> None:
         """The client stays open: it belongs to whoever passed it in."""
@@ -71,18 +71,18 @@ class PoliteFetcher:
         self, request: WebRequest, limits: HostLimits, begun: bool = False
     ) -> WebResponse:
         host = host_of(request.url)
-        trail = Trail()
+        trail = RedirectChain()
         while True:
             url = request.url
             robots_url = f"{url.partition(':')[0]}://{host}/robots.txt"
             robots = await self._robots_at(robots_url, request, limits)
-            gate = self._gate(host)
-            gate.crawl_delay = robots.crawl_delay
+            limiter = self._limiter(host)
+            limiter.crawl_delay = robots.crawl_delay
             if url == robots_url:
                 return replace(robots.response)
             if not robots.allows(url):
                 raise Disallowed("robots.txt forbids the page")
-            response = await self._send(gate, request, limits, begun=begun)
+            response = await self._send(limiter, request, limits, begun=begun)
             if response.location is None or host_of(response.location) != host:
                 return trail.end(response)
             request = trail.follow(
@@ -91,30 +91,36 @@ class PoliteFetcher:
             begun = True
 
     async def _send(
-        self, gate: Gate, request: WebRequest, limits: HostLimits, *, begun: bool, cut: bool = False
+        self,
+        limiter: RateLimiter,
+        request: WebRequest,
+        limits: HostLimits,
+        *,
+        begun: bool,
+        cut: bool = False,
     ) -> WebResponse:
-        await gate.enter(limits, begun)
-        round_ = gate.round
+        await limiter.enter(limits, begun)
+        round_ = limiter.round
 
         async def turn() -> None:
             nonlocal round_
-            await gate.turn(limits)
-            round_ = gate.round  # it may have sat out a pause, and is then the next try
+            await limiter.turn(limits)
+            round_ = limiter.round  # it may have sat out a pause, and is then the next try
 
         try:
             response = await self._client.send(request, turn=turn, cut=cut)
         except Unreachable as failure:
-            raise gate.down(round_, failure.reason) from None
+            raise limiter.down(round_, failure.reason) from None
         except TaskFailure as failure:
             if failure.retry_after or isinstance(failure, Unwilling):
-                gate.refused(round_, request.url, failure)
+                limiter.refused(round_, request.url, failure)
             raise
         else:
             if response.location is None:  # a front end redirects even when the shop is down
-                gate.answered(round_)
+                limiter.answered(round_)
             return response
         finally:
-            gate.leave()
+            limiter.leave()
 
     async def _robots_at(self, url: str, page: WebRequest, limits: HostLimits) -> Robots:
         # What was read under an allowance must not be served to a request without one.
@@ -124,17 +130,17 @@ class PoliteFetcher:
         )
 
     async def _download_robots(self, url: str, page: WebRequest, limits: HostLimits) -> WebResponse:
-        gate = self._gate(host_of(url))
-        gate.check_pause()
-        round_ = gate.round
+        limiter = self._limiter(host_of(url))
+        limiter.check_pause()
+        round_ = limiter.round
         request = WebRequest(
             url, allow_host=page.allow_host, timeout=page.timeout, max_bytes=MAX_ROBOTS_BYTES
         )
-        trail = Trail()
+        trail = RedirectChain()
         try:
             while True:
-                hop_gate = self._gate(host_of(request.url))
-                response = await self._send(hop_gate, request, limits, begun=True, cut=True)
+                hop_limiter = self._limiter(host_of(request.url))
+                response = await self._send(hop_limiter, request, limits, begun=True, cut=True)
                 if response.location is None:
                     return trail.end(response)
                 request = trail.follow(
@@ -145,13 +151,13 @@ class PoliteFetcher:
         except (TaskFailure, HostPaused) as failure:
             if isinstance(failure, TaskFailure) and failure.kind is ErrorClass.VALIDATION:
                 raise
-            raise gate.down(round_, f"robots.txt could not be read: {failure.reason}") from None
+            raise limiter.down(round_, f"robots.txt could not be read: {failure.reason}") from None
 
     async def _load_for_page(
         self, host: str, limits: HostLimits, request: WebRequest
     ) -> WebResponse:
         """What a rendered page asks for: politely from its own host, directly from others."""
-        trail = Trail()
+        trail = RedirectChain()
         while True:
             if host_of(request.url) == host:
                 response = await self._follow(request, limits, begun=True)
@@ -163,9 +169,9 @@ class PoliteFetcher:
                 request, response.status, response.location, response.set_cookies
             )
 
-    def _gate(self, host: str) -> Gate:
-        if host not in self._gates:
-            if len(self._gates) >= _KEPT_GATES:
-                self._gates = {name: g for name, g in self._gates.items() if not g.is_idle()}
-            self._gates[host] = Gate(self._clock)
-        return self._gates[host]
+    def _limiter(self, host: str) -> RateLimiter:
+        if host not in self._limiters:
+            if len(self._limiters) >= _KEPT_LIMITERS:
+                self._limiters = {name: g for name, g in self._limiters.items() if not g.is_idle()}
+            self._limiters[host] = RateLimiter(self._clock)
+        return self._limiters[host]

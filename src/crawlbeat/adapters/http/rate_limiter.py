@@ -26,7 +26,7 @@ _STRUCK_INTERVAL = 0.02  # what a strike slows down from, where no rate is set
 _REMEMBERED_PAGES = 1000
 
 
-class Gate:
+class RateLimiter:
     def __init__(self, clock: Callable[[], float]) -> None:
         self.crawl_delay = 0.0
         # Counts strikes for good. Requests that were under way together share a round, and

@@ -74,7 +74,7 @@ REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 _CONDITIONS = ("if-none-match", "if-modified-since")
 
 
-class Trail:
+class RedirectChain:
     """The redirects that one request has followed so far."""
 
     __slots__ = ("_cookies", "_is_back", "_permanent", "_visited")

@@ -23,9 +23,9 @@ from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 if TYPE_CHECKING:
     from crawlbeat.adapters.http.client import HttpClient
 
-MAX_COURIERS = 8
+MAX_PROCESSES = 8
 
-_COURIER = Path(__file__).with_name("apprise_process.py")
+_PROGRAM = Path(__file__).with_name("apprise_process.py")
 # What Python and TLS need. The service's own credentials stay behind.
 _INHERITED = (
     *("PATH", "HOME", "APPDATA", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "TZ"),
@@ -40,7 +40,7 @@ class Notifier:
         self._client = client
         self._allow_networks = [str(network) for network in allow_networks]
         self._timeout = timeout
-        self._couriers = asyncio.Semaphore(MAX_COURIERS)
+        self._processes = asyncio.Semaphore(MAX_PROCESSES)
         self._channels: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def send(self, url: str, message: Message, signing_secret: str | None) -> None:
@@ -65,12 +65,12 @@ class Notifier:
             "proxy": self._client.proxy,
         }
         # One at a time for each channel, so that a dead one cannot occupy every courier.
-        async with self._channels.setdefault(url, asyncio.Lock()), self._couriers:
+        async with self._channels.setdefault(url, asyncio.Lock()), self._processes:
             await self._dispatch(order)
 
     async def _dispatch(self, order: dict[str, Any]) -> None:
-        courier = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", _COURIER),
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", _PROGRAM),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,
@@ -78,17 +78,17 @@ class Notifier:
         )
         try:
             async with asyncio.timeout(self._timeout):
-                report, _ = await courier.communicate(json.dumps(order).encode())
+                report, _ = await process.communicate(json.dumps(order).encode())
         except TimeoutError:
             raise TaskFailure(
                 ErrorClass.TIMEOUT, f"the channel did not answer within {self._timeout:g} s"
             ) from None
         finally:
-            if courier.returncode is None:
+            if process.returncode is None:
                 with suppress(ProcessLookupError):
-                    courier.kill()
-                await courier.wait()
-        if courier.returncode != 0:
+                    process.kill()
+                await process.wait()
+        if process.returncode != 0:
             raise TaskFailure(ErrorClass.NETWORK, "the process that sends the message failed")
         if failure := json.loads(report):
             raise TaskFailure(ErrorClass(failure["kind"]), failure["reason"])

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from crawlbeat.adapters.sql.accounts.commands import SqlCredentials, SqlSecrets, SqlUsers
-from crawlbeat.adapters.sql.alerts.commands import SqlAlerts, SqlChannels, SqlRules, SqlTroubles
+from crawlbeat.adapters.sql.alerts.commands import SqlAlerts, SqlChannels, SqlIncidents, SqlRules
 from crawlbeat.adapters.sql.catalogue.commands import SqlCatalogueCommands, SqlSellers
 from crawlbeat.adapters.sql.catalogue.queries import SqlCatalogueQueries, SqlFeed
 from crawlbeat.adapters.sql.core.session import Session
@@ -18,11 +18,11 @@ from crawlbeat.adapters.sql.service.commands import SqlHostCommands, SqlInstance
 from crawlbeat.adapters.sql.service.queries import SqlDirectory, SqlStatusQueries
 from crawlbeat.adapters.sql.service.tables import counters
 from crawlbeat.adapters.sql.tasks.commands import (
+    SqlBrokerCommands,
     SqlOutboxCommands,
-    SqlParcelCommands,
     SqlTaskCommands,
 )
-from crawlbeat.adapters.sql.tasks.queries import SqlOutboxQueries, SqlParcelQueries, SqlTaskQueries
+from crawlbeat.adapters.sql.tasks.queries import SqlBrokerQueries, SqlOutboxQueries, SqlTaskQueries
 from crawlbeat.adapters.sql.workflows.commands import SqlExports, SqlWorkflows
 from crawlbeat.adapters.sql.workflows.queries import SqlDefinitionQueries
 from crawlbeat.domain.workflows.model import Workflow
@@ -41,8 +41,8 @@ class SqlTransaction:
         self.task_queries = SqlTaskQueries(sql)
         self.outbox = SqlOutboxCommands(sql)
         self.outbox_queries = SqlOutboxQueries(sql)
-        self.parcels = SqlParcelCommands(sql)
-        self.parcel_queries = SqlParcelQueries(sql)
+        self.broker = SqlBrokerCommands(sql)
+        self.broker_queries = SqlBrokerQueries(sql)
         self.history = SqlHistoryCommands(sql)
         self.hosts = SqlHostCommands(sql)
         self.instances = SqlInstances(sql)
@@ -60,7 +60,7 @@ class SqlTransaction:
         self.secrets = SqlSecrets(sql)
         self.channels = SqlChannels(sql)
         self.rules = SqlRules(sql)
-        self.troubles = SqlTroubles(sql)
+        self.incidents = SqlIncidents(sql)
         self.alerts = SqlAlerts(sql)
         self.exports = SqlExports(sql)
 
@@ -69,14 +69,14 @@ class SqlTransaction:
         return self.sql.now
 
     @contextmanager
-    def rehearsal(self, undo: bool) -> Iterator[None]:
+    def dry_run(self, undo: bool) -> Iterator[None]:
         counted = self.counters.copy()
         if undo:
-            self.sql.connection.exec_driver_sql("SAVEPOINT rehearsal")
+            self.sql.connection.exec_driver_sql("SAVEPOINT dry_run")
         yield
         if undo:
-            self.sql.connection.exec_driver_sql("ROLLBACK TO SAVEPOINT rehearsal")
-            self.sql.connection.exec_driver_sql("RELEASE SAVEPOINT rehearsal")
+            self.sql.connection.exec_driver_sql("ROLLBACK TO SAVEPOINT dry_run")
+            self.sql.connection.exec_driver_sql("RELEASE SAVEPOINT dry_run")
             self.counters = counted
 
     def flush(self) -> None:

@@ -29,7 +29,7 @@ class Credentials(Records[Credential], Protocol):
 
     def forgive(self, cleared: int, reduced: Collection[int]) -> None: ...
 
-    def settle_fact(self, name: str, value: str) -> str:
+    def ensure_metadata(self, name: str, value: str) -> str:
         """Store the value unless there is one, and give the one that is stored."""
 
 

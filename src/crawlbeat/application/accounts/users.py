@@ -5,7 +5,7 @@ import hashlib
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.views import UserView
-from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import write_off_overdue
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.unit_of_work import Transaction
@@ -28,7 +28,7 @@ def check_secret_key(tx: Transaction, key: str) -> None:
     """The first key that a database meets is its key."""
     # Slow, so that a copy of the database is little help in guessing a weak key.
     fingerprint = hashlib.pbkdf2_hmac("sha256", key.encode(), b"crawlbeat key", 20_000).hex()
-    if tx.credentials.settle_fact("secret_key", fingerprint) != fingerprint:
+    if tx.credentials.ensure_metadata("secret_key", fingerprint) != fingerprint:
         raise Invalid(
             "this database was set up with another key; set the one that its other instances "
             "use, or copy secret.key from the home of the first",
@@ -118,8 +118,8 @@ def _pause_schedules(tx: Transaction, **whose: int) -> None:
     last_id = 0
     while found := tx.schedule_queries.matching(1000, last_id, None, **whose):
         last_id = found[-1].id
-        ledger = Ledger(tx, tx.schedules.lock([each.id for each in found if each.is_active]))
-        for schedule in ledger.schedules.values():
-            write_off_overdue(ledger, schedule, DISABLED)
+        run_writer = RunWriter(tx, tx.schedules.lock([each.id for each in found if each.is_active]))
+        for schedule in run_writer.schedules.values():
+            write_off_overdue(run_writer, schedule, DISABLED)
             schedule.pause(DISABLED)
-        ledger.save()
+        run_writer.save()

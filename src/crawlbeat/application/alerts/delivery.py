@@ -9,11 +9,11 @@ from crawlbeat.application import pagination
 from crawlbeat.application.accounts.ports import Vault
 from crawlbeat.application.catalogue.ports import ChangeFilter
 from crawlbeat.application.catalogue.queries import change_page
-from crawlbeat.application.catalogue.views import ChangeView
-from crawlbeat.application.engine.handler import Assignment, Done, hold_lease
+from crawlbeat.application.engine.handler import Done, LeasedTask, hold_lease
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.alerts.channels import ALERT_LANE, Channel, Criteria
 from crawlbeat.domain.alerts.messages import Message, news_of
+from crawlbeat.domain.catalogue.item import ChangeView
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.execution.task import Task
 
@@ -51,7 +51,7 @@ class AlertSender:
     vault: Vault
     send: Callable[[str, Message, str | None], Awaitable[None]]
 
-    async def __call__(self, work: Assignment) -> Done:
+    async def __call__(self, work: LeasedTask) -> Done:
         channel, message = await asyncio.to_thread(self._prepare, work.task)
         if message is None:
             return Done()

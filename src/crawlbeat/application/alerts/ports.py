@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from crawlbeat.application.accounts.ports import Vault
 from crawlbeat.application.ports import Projection, Records
 from crawlbeat.domain.alerts.channels import Channel, Rule
-from crawlbeat.domain.alerts.incidents import Trouble
+from crawlbeat.domain.alerts.incidents import Incident
 from crawlbeat.domain.alerts.messages import Message
 
 
@@ -45,18 +45,18 @@ class Rules(Records[Rule], Protocol):
         """The rules and troubles of deleted sellers."""
 
 
-class Troubles(Records[Trouble], Protocol):
-    def add_if_missing(self, new: Collection[Trouble]) -> None: ...
+class Incidents(Records[Incident], Protocol):
+    def add_if_missing(self, new: Collection[Incident]) -> None: ...
 
-    def lock_of_sellers(self, seller_ids: Collection[int]) -> list[Trouble]: ...
+    def lock_of_sellers(self, seller_ids: Collection[int]) -> list[Incident]: ...
 
-    def due(self, since: datetime) -> Trouble | None:
+    def due(self, since: datetime) -> Incident | None:
         """The one whose news has waited longest, if it has waited since then."""
 
-    def lock_untold(self, like: Trouble) -> list[Trouble]:
+    def lock_untold(self, like: Incident) -> list[Incident]:
         """All of its owner's that have the same news."""
 
-    def last_told(self, like: Trouble) -> datetime | None:
+    def last_told(self, like: Incident) -> datetime | None:
         """When its owner last heard the same news of another seller."""
 
     def unnoticed_stalls(self, due_before: datetime, limit: int) -> list[Projection]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from crawlbeat.application.alerts.delivery import change_range, delivery, queue
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.alerts.channels import Criteria, Rule
-from crawlbeat.domain.alerts.incidents import Trouble, keeps_skipping, why_broken
+from crawlbeat.domain.alerts.incidents import Incident, keeps_skipping, why_broken
 from crawlbeat.domain.execution.run import ENDED_WELL, Run
 from crawlbeat.domain.execution.task import Task
 from crawlbeat.domain.scheduling.schedule import Schedule
@@ -35,21 +35,21 @@ def report_endings(
         if works or (reason and any(rule.on_broken for rule in its)):
             seen.append((run.user_id, run.seller_id or 0, run.workflow_id, reason))
     queue(tx, deliveries)
-    note_troubles(tx, seen)
+    record_incidents(tx, seen)
 
 
-def note_troubles(tx: Transaction, seen: Sequence[Observation]) -> None:
+def record_incidents(tx: Transaction, seen: Sequence[Observation]) -> None:
     if not seen:
         return
-    tx.troubles.add_if_missing([Trouble(*who) for who in sorted({e[:3] for e in seen if e[3]})])
+    tx.incidents.add_if_missing([Incident(*who) for who in sorted({e[:3] for e in seen if e[3]})])
     known = {
-        (trouble.seller_id, trouble.workflow_id): trouble
-        for trouble in tx.troubles.lock_of_sellers({each[1] for each in seen})
+        (incident.seller_id, incident.workflow_id): incident
+        for incident in tx.incidents.lock_of_sellers({each[1] for each in seen})
     }
     for _, seller_id, workflow_id, reason in seen:
-        if trouble := known.get((seller_id, workflow_id)):
-            trouble.observe(reason, tx.now)
-    tx.troubles.save(known.values())
+        if incident := known.get((seller_id, workflow_id)):
+            incident.observe(reason, tx.now)
+    tx.incidents.save(known.values())
 
 
 def _of_changes(tx: Transaction, run: Run, rules: Sequence[Rule]) -> Iterator[Task]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from crawlbeat.application.alerts.delivery import change_range, delivery, queue, words
-from crawlbeat.application.alerts.run_ended import Observation, note_troubles
-from crawlbeat.application.engine.heartbeat import Presence
+from crawlbeat.application.alerts.run_ended import Observation, record_incidents
+from crawlbeat.application.engine.heartbeat import Heartbeat
 from crawlbeat.application.ports import Label
 from crawlbeat.application.unit_of_work import Store, Transaction
-from crawlbeat.domain.alerts.incidents import Trouble, notice
+from crawlbeat.domain.alerts.incidents import Incident, notice
 
 BATCH = 200
 LATE = timedelta(minutes=5)
@@ -21,28 +21,28 @@ _BETWEEN_STALL_CHECKS = timedelta(minutes=1)
 
 
 @dataclass
-class Herald:
+class AlertScheduler:
     """Any number may run at once: each piece of news is taken under its rows' locks."""
 
     store: Store
-    presence: Presence
+    heartbeat: Heartbeat
     gather: timedelta
     _checked_at: datetime | None = None
 
     def step(self) -> float:
-        now, digests, trouble = self.store.read(
-            lambda tx: (tx.now, tx.rules.due(BATCH), tx.troubles.due(tx.now - self.gather))
+        now, digests, incident = self.store.read(
+            lambda tx: (tx.now, tx.rules.due(BATCH), tx.incidents.due(tx.now - self.gather))
         )
         if digests:
             self.store.write(queue_digests, digests)
-        if trouble:
-            self.store.write(queue_notices, trouble, self.gather)
-        up_since = self.presence.up_since(now)
+        if incident:
+            self.store.write(queue_notices, incident, self.gather)
+        up_since = self.heartbeat.up_since(now)
         if now - max(up_since, self._checked_at or up_since) >= _BETWEEN_STALL_CHECKS:
             self._checked_at = now
             while self.store.read(_stalls):
-                self.store.write(lambda tx: note_troubles(tx, _stalls(tx)))
-        return 0.01 if digests or trouble else 1
+                self.store.write(lambda tx: record_incidents(tx, _stalls(tx)))
+        return 0.01 if digests or incident else 1
 
 
 def queue_digests(tx: Transaction, rule_ids: list[int]) -> None:
@@ -62,22 +62,22 @@ def queue_digests(tx: Transaction, rule_ids: list[int]) -> None:
     queue(tx, deliveries)
 
 
-def queue_notices(tx: Transaction, like: Trouble, gather: timedelta) -> None:
+def queue_notices(tx: Transaction, like: Incident, gather: timedelta) -> None:
     """One message a channel, for all the owner's sellers that have the same news."""
-    troubles = tx.troubles.lock_untold(like)
-    told_at = tx.troubles.last_told(like)
+    incidents = tx.incidents.lock_untold(like)
+    told_at = tx.incidents.last_told(like)
     if told_at and tx.now < told_at + BETWEEN_NOTICES:
-        for trouble in troubles:
-            trouble.untold_since = told_at + BETWEEN_NOTICES - gather
+        for incident in incidents:
+            incident.untold_since = told_at + BETWEEN_NOTICES - gather
     else:
-        _tell(tx, like, troubles)
-        for trouble in troubles:
-            trouble.mark_told(tx.now)
-    tx.troubles.save(troubles)
+        _tell(tx, like, incidents)
+        for incident in incidents:
+            incident.mark_told(tx.now)
+    tx.incidents.save(incidents)
 
 
-def _tell(tx: Transaction, like: Trouble, troubles: list[Trouble]) -> None:
-    reasons = {trouble.seller_id: trouble.reason for trouble in troubles}
+def _tell(tx: Transaction, like: Incident, incidents: list[Incident]) -> None:
+    reasons = {incident.seller_id: incident.reason for incident in incidents}
     sellers = tx.directory.labels(sellers=list(reasons))["sellers"]
     heard: dict[int, dict[Label, str]] = defaultdict(dict)  # by channel
     for rule in tx.rules.covering([like.user_id], reasons):
@@ -104,5 +104,5 @@ def _stalls(tx: Transaction) -> list[Observation]:
             if stall["error"]
             else "it is late: no scheduler has fired it",
         )
-        for stall in tx.troubles.unnoticed_stalls(tx.now - LATE, BATCH)
+        for stall in tx.incidents.unnoticed_stalls(tx.now - LATE, BATCH)
     ]

@@ -129,7 +129,7 @@ class _Import:
         batch = self.listed[start : start + _BATCH]
         counts: Counter[str] = Counter()
         # A dry run does it all and takes it back, so that it foretells every refusal and warning.
-        with tx.rehearsal(dry_run):
+        with tx.dry_run(dry_run):
             tx.users.lock([self.user.id])
             owned = self._workflow(tx) if self.timing else None
             owner_id = owned.user_id if owned else self.user.id

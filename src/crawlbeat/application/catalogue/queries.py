@@ -12,7 +12,6 @@ from crawlbeat.application.catalogue import queries
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
 from crawlbeat.application.catalogue.views import (
     ChangePage,
-    ChangeView,
     CorrectionView,
     HistoryPoint,
     ItemHistory,
@@ -22,6 +21,7 @@ from crawlbeat.application.pagination import Page
 from crawlbeat.application.ports import Projection
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.users import User
+from crawlbeat.domain.catalogue.item import ChangeView
 from crawlbeat.domain.common.text import checked_choice
 from crawlbeat.domain.common.time import in_zone, iso, parse_moment, shown_time
 from crawlbeat.domain.workflows.model import ChangeKind

@@ -9,7 +9,7 @@ from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.catalogue.ports import SellerFacts
 from crawlbeat.application.catalogue.views import SellerView
 from crawlbeat.application.pagination import Page
-from crawlbeat.application.schedules.deletion import cancel_open_runs, retire_schedule
+from crawlbeat.application.schedules.deletion import cancel_open_runs, mark_deleted
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.catalogue.coverage import Coverage
@@ -183,7 +183,7 @@ def _lock(tx: Transaction, user: User, ref: str) -> OwnedSeller:
 def _delete_some(tx: Transaction, user: User, ref: str, purge: bool) -> bool:
     seller = _lock(tx, user, ref)
     for schedule in tx.schedules.lock([s.id for s in tx.schedule_queries.of_sellers([seller.id])]):
-        retire_schedule(tx, schedule)
+        mark_deleted(tx, schedule)
     cancel_open_runs(tx, "its seller was deleted", seller_id=seller.id)
     # Asked only now, when no run can add any. The refusal undoes the above.
     if not purge and tx.sellers.has_items(seller.id):

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from crawlbeat.application.crawling import frontier
-from crawlbeat.application.engine.handler import Assignment, Done, hold_lease
+from crawlbeat.application.engine.handler import Done, LeasedTask, hold_lease
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.diff.census import Census
@@ -34,7 +34,7 @@ from crawlbeat.domain.execution.task import Task, TaskStatus
 MAX_UNREAD_IN_RUN = 100
 
 
-def sync_catalogue(store: Store, work: Assignment) -> Done:
+def sync_catalogue(store: Store, work: LeasedTask) -> Done:
     return _Sync(store, work).run()
 
 
@@ -51,7 +51,7 @@ class _StoredRecords:
 
 
 class _Sync:
-    def __init__(self, store: Store, work: Assignment) -> None:
+    def __init__(self, store: Store, work: LeasedTask) -> None:
         self.store, self.work, self.notes = store, work, work.state.crawl
         self.catalogue = store.write(self._take_catalogue)
         self.snapshot = CrawlSnapshot()

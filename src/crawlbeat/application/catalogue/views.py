@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from crawlbeat.application.schedules.views import ScheduleView
+from crawlbeat.domain.catalogue.item import ChangeView
 from crawlbeat.domain.common.time import Time
 
 
@@ -75,25 +76,6 @@ class ItemView(TypedDict):
     first_seen_at: Time
     seen_at: Time
     removed_at: Time | None
-
-
-class ChangeView(TypedDict):
-    seller: str
-    sku: str | None
-    name: str | None
-    kind: str
-    old: str | None
-    new: str | None
-    url: str
-    at: Time
-    field: str | None
-    percent: float | None
-    price: str | None
-    currency: str | None
-    id: str
-    item_id: str
-    seller_id: str
-    run_id: str | None
 
 
 class ChangePage(TypedDict):

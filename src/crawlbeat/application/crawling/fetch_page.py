@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from crawlbeat.application.crawling import frontier
 from crawlbeat.application.crawling.plan import CrawlPlan
-from crawlbeat.application.engine.handler import Assignment, Done
+from crawlbeat.application.engine.handler import Done, LeasedTask
 from crawlbeat.application.unit_of_work import Store
 from crawlbeat.domain.common.ids import digest_of, new_uuid
 from crawlbeat.domain.common.urls import host_of, same_site
@@ -65,7 +65,7 @@ class Visitor:
     default_limits: HostLimits
     _crawls: dict[str, _OpenCrawl] = field(default_factory=dict)
 
-    async def open(self, work: Assignment) -> Done:
+    async def open(self, work: LeasedTask) -> Done:
         run, step, crawl, seller = work.run, work.step, work.step.crawl, work.run.seller
         if not (crawl and seller and (seller_id := run.seller_id)):
             raise TaskFailure(ErrorClass.VALIDATION, "a crawl needs a seller")
@@ -90,10 +90,10 @@ class Visitor:
         done.notes = notes
         return done
 
-    async def links(self, work: Assignment) -> Done:
+    async def links(self, work: LeasedTask) -> Done:
         return Done(follow=frontier.unpack(work.task))
 
-    async def page(self, work: Assignment) -> Done:
+    async def page(self, work: LeasedTask) -> Done:
         opened = self._crawls.get(work.state.crawl["id"]) or await self._open_crawl(
             work, work.state
         )
@@ -109,7 +109,7 @@ class Visitor:
             failure.reason = redact(failure.reason, opened.secrets)
             raise
 
-    async def _visit(self, work: Assignment, opened: _OpenCrawl, request: PageRequest) -> Done:
+    async def _visit(self, work: LeasedTask, opened: _OpenCrawl, request: PageRequest) -> Done:
         version = digest_of((work.state.crawl["version"], READER_VERSION, request.carry))
         cached = work.remembered if work.remembered and work.remembered.version == version else None
         is_trusted = cached and not request.confirm and page_cache.is_fresh(cached, work.time())
@@ -157,7 +157,7 @@ class Visitor:
             )
         return done
 
-    def _as_stub(self, work: Assignment, opened: _OpenCrawl, request: PageRequest) -> Done | None:
+    def _as_stub(self, work: LeasedTask, opened: _OpenCrawl, request: PageRequest) -> Done | None:
         """For an answer without content, if the plan did not count on a page there."""
         if (instead := opened.plan.instead(request, 204)) is None:
             return None
@@ -165,7 +165,7 @@ class Visitor:
         return self._done(work, opened, request, PageReading(follow=instead), visit)
 
     async def _fetch(
-        self, work: Assignment, opened: _OpenCrawl, page: PageRequest, last: CachedPage | None
+        self, work: LeasedTask, opened: _OpenCrawl, page: PageRequest, last: CachedPage | None
     ) -> WebResponse:
         assert work.host
         request = opened.plan.web_request(page, opened.secrets)
@@ -181,7 +181,7 @@ class Visitor:
 
     def _done(
         self,
-        work: Assignment,
+        work: LeasedTask,
         opened: _OpenCrawl,
         request: PageRequest,
         reading: PageReading,
@@ -237,7 +237,7 @@ class Visitor:
 
         return Done(follow=frontier.in_portions(tasks), after_commit=remember if tasks else None)
 
-    async def _open_crawl(self, work: Assignment, state: StepState) -> _OpenCrawl:
+    async def _open_crawl(self, work: LeasedTask, state: StepState) -> _OpenCrawl:
         step, seller, now = work.step, work.run.seller, time.monotonic()
         assert step.crawl and seller
         secrets: Mapping[str, str] = {}

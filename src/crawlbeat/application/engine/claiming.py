@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from crawlbeat.application.crawling.frontier import memory_key
-from crawlbeat.application.engine.handler import Assignment
+from crawlbeat.application.engine.handler import LeasedTask
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.common.ids import new_uuid
 from crawlbeat.domain.execution.hosts import Host, HostPace
@@ -14,7 +14,7 @@ from crawlbeat.domain.execution.task import CLAIMABLE, HOST_LANE, OutboxStatus
 
 
 @dataclass(frozen=True, slots=True)
-class Claimant:
+class WorkerId:
     name: str
     lease: timedelta
     only_run: int | None = None
@@ -22,13 +22,13 @@ class Claimant:
 
 @dataclass(slots=True)
 class Claim:
-    assignments: list[Assignment] = field(default_factory=list)
+    leased_tasks: list[LeasedTask] = field(default_factory=list)
     taken: dict[str, HostPace] = field(default_factory=dict)  # by lane
     refused: set[str] = field(default_factory=set)  # lanes whose host is paused or another's
 
 
 def claim(
-    tx: Transaction, who: Claimant, room: Mapping[str, int], held_for: Mapping[str, float]
+    tx: Transaction, who: WorkerId, room: Mapping[str, int], held_for: Mapping[str, float]
 ) -> Claim:
     """Up to `room` tasks from the head of each lane."""
     result = Claim()
@@ -40,13 +40,13 @@ def claim(
         for id_ in tx.outbox.lock_ready(lane, limit, who.only_run)
     ]
     tx.outbox.update_status(ids, OutboxStatus.COMPLETED)
-    result.assignments = lease_tasks(tx, who, ids, hosts)
+    result.leased_tasks = lease_tasks(tx, who, ids, hosts)
     return result
 
 
 def take_hosts(
     tx: Transaction,
-    who: Claimant,
+    who: WorkerId,
     lanes: Collection[str],
     held_for: Mapping[str, float],
     result: Claim,
@@ -67,8 +67,8 @@ def take_hosts(
 
 
 def lease_tasks(
-    tx: Transaction, who: Claimant, ids: list[int], hosts: Mapping[str, Host]
-) -> list[Assignment]:
+    tx: Transaction, who: WorkerId, ids: list[int], hosts: Mapping[str, Host]
+) -> list[LeasedTask]:
     """Those of the tasks that nobody has claimed or ended meanwhile, in their lanes' order."""
     tasks = [task for task in (tx.tasks.lock(ids) if ids else ()) if task.status in CLAIMABLE]
     if not tasks:
@@ -80,19 +80,19 @@ def lease_tasks(
         for run in tx.run_queries.find({task.run_id for task in tasks if task.run_id})
     }
     offset = tx.now.timestamp() - time.time()
-    assignments = [
-        Assignment(task, offset, contexts.get(task.run_id or 0), hosts.get(task.lane))
+    leased_tasks = [
+        LeasedTask(task, offset, contexts.get(task.run_id or 0), hosts.get(task.lane))
         for task in tasks
     ]
-    pages = [(each, memory_key(each.state, each.task)) for each in assignments if each.host]
+    pages = [(each, memory_key(each.state, each.task)) for each in leased_tasks if each.host]
     if pages:
         remembered = tx.catalogue_queries.remembered_pages([key for _, key in pages])
-        for assignment, key in pages:
-            assignment.remembered = remembered.get(key)
-    return assignments
+        for leased, key in pages:
+            leased.remembered = remembered.get(key)
+    return leased_tasks
 
 
-def release_hosts(tx: Transaction, who: Claimant, paces: Mapping[str, HostPace]) -> None:
+def release_hosts(tx: Transaction, who: WorkerId, paces: Mapping[str, HostPace]) -> None:
     """`paces` is by the hosts' names."""
     held = [host for host in tx.hosts.lock(paces) if host.holder == who.name]
     for host in held:

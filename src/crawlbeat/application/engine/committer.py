@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from crawlbeat.application.engine.completion import settle
-from crawlbeat.application.engine.handler import Assignment, Attempt, Done
+from crawlbeat.application.engine.completion import complete_tasks
+from crawlbeat.application.engine.handler import Attempt, Done, LeasedTask
 from crawlbeat.application.engine.leases import Leases
 from crawlbeat.application.unit_of_work import Store
 from crawlbeat.domain.common.errors import Unavailable
@@ -27,7 +27,7 @@ _LULL_SECONDS = 0.25
 
 class Committer:
     def __init__(
-        self, store: Store, leases: Leases, on_committed: Callable[[Assignment], None]
+        self, store: Store, leases: Leases, on_committed: Callable[[LeasedTask], None]
     ) -> None:
         self._store = store
         self._leases = leases
@@ -76,8 +76,8 @@ class Committer:
                 self._due.clear()
             if batch:
                 await self._commit(batch)
-            for assignment, _ in batch:
-                self._on_committed(assignment)
+            for leased, _ in batch:
+                self._on_committed(leased)
         self._thread.shutdown(wait=False)
 
     def _is_giving_way(self) -> bool:
@@ -87,11 +87,11 @@ class Committer:
     def _next_batch(self) -> list[Attempt]:
         rows = size = 0
         tasks: set[int] = set()  # one may be here twice, if its first lease was lost
-        for assignment, outcome in self._waiting:
+        for leased, outcome in self._waiting:
             rows += 1 + (len(outcome.follow) if isinstance(outcome, Done) else 0)
-            if size and (rows > MOST_ROWS or assignment.task.id in tasks):
+            if size and (rows > MOST_ROWS or leased.task.id in tasks):
                 break
-            tasks.add(assignment.task.id)
+            tasks.add(leased.task.id)
             size += 1
         batch, self._waiting = self._waiting[:size], self._waiting[size:]
         return batch
@@ -100,7 +100,9 @@ class Committer:
         loop, renewals = asyncio.get_running_loop(), self._leases.renewals
         while True:
             try:
-                held = await loop.run_in_executor(self._thread, self._store.write, settle, batch)
+                held = await loop.run_in_executor(
+                    self._thread, self._store.write, complete_tasks, batch
+                )
             except Unavailable as error:
                 log.warning("results cannot be committed yet: %s", error)
                 if self._closed:
@@ -119,25 +121,25 @@ class Committer:
             await self._commit(batch[: len(batch) // 2])
             await self._commit(batch[len(batch) // 2 :])
             return
-        assignment, outcome = batch[0]
-        log.error("a result cannot be stored", exc_info=error, extra=_ids(assignment))
+        leased, outcome = batch[0]
+        log.error("a result cannot be stored", exc_info=error, extra=_ids(leased))
         if isinstance(outcome, Done):
             reason = f"its result could not be stored ({type(error).__name__})"
             # A disk that is nearly full takes small writes and refuses large ones, for a while.
             retry_after = 0 if isinstance(error, Unavailable) else None
             failure = TaskFailure(ErrorClass.EXECUTION, reason, retry_after)
-            await self._commit([(assignment, failure)])
+            await self._commit([(leased, failure)])
 
 
 def _report(batch: list[Attempt], held: set[int]) -> None:
-    for assignment, outcome in batch:
-        if assignment.task.id not in held:
+    for leased, outcome in batch:
+        if leased.task.id not in held:
             continue
         if isinstance(outcome, TaskFailure):
-            log.info("an attempt failed: %s", outcome, extra=_ids(assignment))
+            log.info("an attempt failed: %s", outcome, extra=_ids(leased))
         elif isinstance(outcome, Done) and outcome.after_commit:
             outcome.after_commit()
 
 
-def _ids(assignment: Assignment) -> dict[str, str | None]:
-    return {"task": assignment.task.uuid, "run": assignment.context and assignment.run.uuid}
+def _ids(leased: LeasedTask) -> dict[str, str | None]:
+    return {"task": leased.task.uuid, "run": leased.context and leased.run.uuid}

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from crawlbeat.application.crawling.frontier import admit
 from crawlbeat.application.engine.handler import Attempt, Done, LeaseLost
-from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.execution.failures import (
     RETRIED,
@@ -21,11 +21,11 @@ MAX_REASON_LENGTH = 1000
 _RUNLESS_RETRY_DELAY = 2.0
 
 
-def settle(tx: Transaction, attempts: Sequence[Attempt]) -> set[int]:
+def complete_tasks(tx: Transaction, attempts: Sequence[Attempt]) -> set[int]:
     """Returns the ids of the tasks whose lease still held. The others write nothing."""
-    tasks = [assignment.task for assignment, _ in attempts]
+    tasks = [leased.task for leased, _ in attempts]
     _note_hosts(tx, attempts)  # first, as a claim locks them first
-    settlement = _Settlement(tx, tasks)
+    completion = _Completion(tx, tasks)
     held = tx.tasks.lock_leased({task.id: task.lease_token for task in tasks})
     attempts = [attempt for attempt in attempts if attempt[0].task.id in held]
     done = [(each.task, outcome) for each, outcome in attempts if isinstance(outcome, Done)]
@@ -33,18 +33,18 @@ def settle(tx: Transaction, attempts: Sequence[Attempt]) -> set[int]:
         {new.dedupe_key for _, outcome in done for new in outcome.follow if new.dedupe_key}
     )
     tx.catalogues.remember_pages([outcome.page for _, outcome in done if outcome.page])
-    for assignment, outcome in attempts:
-        task = assignment.task.copy()
+    for leased, outcome in attempts:
+        task = leased.task.copy()
         match outcome:
             case Done():
-                settlement.succeed(task, outcome, taken)
+                completion.succeed(task, outcome, taken)
             case TaskFailure():
-                settlement.fail_or_retry(task, outcome)
+                completion.fail_or_retry(task, outcome)
             case Postponed():
-                settlement.postpone(task, outcome)
+                completion.postpone(task, outcome)
             case LeaseLost():
-                settlement.lose(task)
-    settlement.save()
+                completion.lose(task)
+    completion.save()
     return held
 
 
@@ -52,32 +52,32 @@ def rescue_expired(tx: Transaction, limit: int) -> int:
     """Requeue the tasks of workers that have gone silent. Returns how many were found."""
     found = tx.task_queries.expired(limit)
     if found:
-        settlement = _Settlement(tx, found)
+        completion = _Completion(tx, found)
         held = tx.tasks.lock_leased({task.id: task.lease_token for task in found})
         # Looked at again under the lock: a worker may have renewed its lease meanwhile.
         for task in tx.task_queries.expired(limit * 2):
             if task.id in held:
-                settlement.lose(task)
-        settlement.save()
+                completion.lose(task)
+        completion.save()
     return len(found)
 
 
 def fail_queued(tx: Transaction, ids: list[int], kind: ErrorClass, reason: str) -> None:
     """End tasks that will never be worked on."""
-    settlement = _Settlement(tx, tx.task_queries.find(ids))
+    completion = _Completion(tx, tx.task_queries.find(ids))
     tasks = [task for task in tx.tasks.lock(ids) if task.status in CLAIMABLE]
-    settlement.ledger.end_tasks([task.id for task in tasks], TaskStatus.FAILED, kind, reason)
+    completion.run_writer.end_tasks([task.id for task in tasks], TaskStatus.FAILED, kind, reason)
     for task in tasks:
-        settlement.fail(task, kind, reason)
-    settlement.save()
+        completion.fail(task, kind, reason)
+    completion.save()
 
 
-class _Settlement:
+class _Completion:
     def __init__(self, tx: Transaction, tasks: Sequence[Task]) -> None:
         self.tx = tx
-        self.ledger = Ledger(tx)
+        self.run_writer = RunWriter(tx)
         # Runs before tasks: else two last tasks could each leave the closing to the other.
-        self.ledger.lock({task.run_id for task in tasks if task.run_id})
+        self.run_writer.lock({task.run_id for task in tasks if task.run_id})
         self._changed: list[Task] = []
         self._requeued: list[tuple[Task, datetime | None]] = []
 
@@ -98,7 +98,7 @@ class _Settlement:
         if done.output is not None:
             state.output = done.output
         if done.follow:
-            self.ledger.add_tasks(run, task.step, admit(state, done.follow, taken_keys))
+            self.run_writer.add_tasks(run, task.step, admit(state, done.follow, taken_keys))
         if done.ending:
             state.end(done.ending[0], self.tx.now, done.ending[1])
 
@@ -107,7 +107,7 @@ class _Settlement:
         if not is_passing or task.retry_count >= task.max_retries:
             return self.fail(task, failure.kind, failure.reason)
         run = self._run_of(task)
-        first = self.ledger.workflow(run).step(task.step).retry_delay if run else None
+        first = self.run_writer.workflow(run).step(task.step).retry_delay if run else None
         task.retry_count += 1
         delay = backoff(task.retry_count, _RUNLESS_RETRY_DELAY if first is None else first)
         self._set(task, TaskStatus.RETRY, failure.kind, failure.reason)
@@ -140,13 +140,13 @@ class _Settlement:
     def save(self) -> None:
         self.tx.tasks.save(self._changed)
         self.tx.outbox.arm(self._requeued)
-        for run in list(self.ledger.runs.values()):
+        for run in list(self.run_writer.runs.values()):
             if run.status == Status.RUNNING:
-                self.ledger.advance(run)
-        self.ledger.save()
+                self.run_writer.advance(run)
+        self.run_writer.save()
 
     def _run_of(self, task: Task) -> Run | None:
-        return self.ledger.runs.get(task.run_id or 0)
+        return self.run_writer.runs.get(task.run_id or 0)
 
     def _set(self, task: Task, status: TaskStatus, kind: ErrorClass | None, reason: str) -> None:
         printable = "".join(c if c.isprintable() else " " for c in reason[:MAX_REASON_LENGTH])
@@ -160,8 +160,8 @@ class _Settlement:
 def _note_hosts(tx: Transaction, attempts: Sequence[Attempt]) -> None:
     pauses: dict[str, HostPaused] = {}
     recovered: set[str] = set()
-    for assignment, outcome in attempts:
-        if host := assignment.host:
+    for leased, outcome in attempts:
+        if host := leased.host:
             if isinstance(outcome, HostPaused):
                 pauses[host.name] = outcome
             elif isinstance(outcome, Done) and host.pause_seconds:

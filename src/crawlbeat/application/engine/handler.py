@@ -3,19 +3,19 @@
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.crawling.visit import CachedPage
 from crawlbeat.domain.execution.failures import Postponed, TaskFailure
-from crawlbeat.domain.execution.hosts import Host
+from crawlbeat.domain.execution.hosts import Host, HostPace
 from crawlbeat.domain.execution.run import Run, Status, StepState
 from crawlbeat.domain.execution.task import Task
 from crawlbeat.domain.workflows.model import Step, Workflow
 
 
 @dataclass(slots=True, eq=False)
-class Assignment:
+class LeasedTask:
     """A leased task, with its run as it was at the claim."""
 
     task: Task
@@ -66,11 +66,16 @@ class LeaseLost(Exception):
 
 
 Outcome = Done | TaskFailure | Postponed | LeaseLost
-Attempt = tuple[Assignment, Outcome]
-Handler = Callable[[Assignment], Awaitable[Done]]
+Attempt = tuple[LeasedTask, Outcome]
+Handler = Callable[[LeasedTask], Awaitable[Done]]
 
 
 def hold_lease(tx: Transaction, task: Task) -> None:
     """Begins any transaction in which a handler writes before it is done."""
     if not tx.tasks.lock_leased({task.id: task.lease_token}):
         raise LeaseLost
+
+
+class Pacer(Protocol):
+    def adopt(self, host: str, pace: HostPace) -> None: ...
+    def pace(self, host: str) -> HostPace: ...

@@ -10,7 +10,7 @@ from crawlbeat.domain.execution.heartbeat import HEARTBEAT, SILENCE, Instance
 _FORGET_AFTER = SILENCE * 40
 
 
-class Presence:
+class Heartbeat:
     def __init__(
         self, store: Store, name: str, roles: list[str], functions: Callable[[], list[str]] = list
     ) -> None:

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from crawlbeat.application.engine.handler import Assignment
+from crawlbeat.application.engine.handler import LeasedTask
 from crawlbeat.domain.execution.hosts import HostLimits
 from crawlbeat.domain.execution.task import HOST_LANE
 
@@ -60,11 +60,11 @@ class Lanes:
                 del self._ready[lane]
         return room
 
-    def add(self, assignment: Assignment) -> None:
-        lane = assignment.task.lane
+    def add(self, leased: LeasedTask) -> None:
+        lane = leased.task.lane
         self.in_hand[lane] += 1
-        if host := assignment.host:
-            limits = host.limits(self._default_limits, assignment.run.options)
+        if host := leased.host:
+            limits = host.limits(self._default_limits, leased.run.options)
             self._host_windows[lane] = host_window(limits, host.crawl_delay)
 
     def remove(self, lane: str) -> None:

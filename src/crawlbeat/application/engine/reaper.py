@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from crawlbeat.application.engine.completion import fail_queued, rescue_expired
-from crawlbeat.application.engine.heartbeat import Presence
-from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.heartbeat import Heartbeat
+from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.execution import run as runs
 from crawlbeat.domain.execution.failures import ErrorClass
@@ -20,18 +20,18 @@ _WAKING = timedelta(seconds=2)
 
 
 @dataclass
-class Upkeep:
+class Reaper:
     """Every job looks with a read, and writes only if there is something to do."""
 
     store: Store
-    presence: Presence
+    heartbeat: Heartbeat
     host_patience: float | None  # None leaves the hosts to other processes
     unclaimed_seconds: float
     _followed: datetime | None = None  # the start of the watch whose clock was last followed
 
     def step(self) -> float:
         now = self.store.read(lambda tx: tx.now)
-        up_since = self.presence.up_since(now)
+        up_since = self.heartbeat.up_since(now)
         up_for = now - up_since
         found = self.end_overdue_runs() + self.give_up_on_hosts()
         if up_for >= _WAKING:
@@ -85,19 +85,19 @@ class Upkeep:
 
 
 def _time_out(tx: Transaction, run_ids: list[int]) -> None:
-    ledger, now = Ledger(tx), tx.now.timestamp()
-    for run in ledger.lock(run_ids):
+    run_writer, now = RunWriter(tx), tx.now.timestamp()
+    for run in run_writer.lock(run_ids):
         if run.status != Status.RUNNING:
             continue
         if (runs.run_deadline(run) or now + 1) <= now:
-            ledger.stop(run, Status.FAILED, f"timed out after {run.options['timeout']} s")
+            run_writer.stop(run, Status.FAILED, f"timed out after {run.options['timeout']} s")
             continue
-        for step in ledger.workflow(run).steps:
+        for step in run_writer.workflow(run).steps:
             if (runs.step_deadline(run, step) or now + 1) <= now:
                 reason = f"timed out after {step.timeout:g} s"
-                ledger.stop_step(run, step.name, Status.FAILED, reason)
-        ledger.advance(run)
-    ledger.save()
+                run_writer.stop_step(run, step.name, Status.FAILED, reason)
+        run_writer.advance(run)
+    run_writer.save()
 
 
 def _queued(tx: Transaction, lane: str, since: datetime) -> list[int]:

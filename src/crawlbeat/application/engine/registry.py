@@ -3,15 +3,14 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from crawlbeat.application.engine.handler import Handler
-from crawlbeat.application.engine.worker import Pacer
+from crawlbeat.application.engine.handler import Handler, Pacer
 from crawlbeat.domain.execution.run import Run
 from crawlbeat.domain.execution.task import JOB_LANE, STEP_LANE, Task
 from crawlbeat.domain.workflows.model import Step
 
 
 @dataclass
-class Toolkit:
+class HandlerRegistry:
     handlers: Mapping[str, Handler]  # by the kind of task
     window_of: Callable[[str], int]  # how many of a lane's tasks to hold; 0 leaves it to others
     functions: Callable[[], list[str]] = list  # the lanes of the Python functions it can run

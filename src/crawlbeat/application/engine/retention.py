@@ -11,7 +11,7 @@ LAST_DOWNLOADS = timedelta(hours=1)
 
 
 @dataclass
-class Pruning:
+class Retention:
     store: Store
     runs: timedelta  # and their failed tasks
     tasks: timedelta  # that succeeded

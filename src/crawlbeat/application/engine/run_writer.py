@@ -18,7 +18,7 @@ from crawlbeat.domain.workflows.model import Workflow
 SECONDS_A_TURN = 10
 
 
-class Ledger:
+class RunWriter:
     def __init__(self, tx: Transaction, locked_schedules: Iterable[Schedule] = ()) -> None:
         self.tx = tx
         self.schedules = {schedule.id: schedule for schedule in locked_schedules}

@@ -6,13 +6,13 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from crawlbeat.application.engine.heartbeat import Presence
-from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.heartbeat import Heartbeat
+from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.statistics import observe
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.common.errors import Unavailable
 from crawlbeat.domain.execution.run import Run, Status
-from crawlbeat.domain.scheduling.misfires import Firing, Lapse, overdue, plan_firing
+from crawlbeat.domain.scheduling.misfires import Firing, Misfire, overdue, plan_firing
 from crawlbeat.domain.scheduling.schedule import Schedule
 
 
@@ -57,11 +57,11 @@ def fire_due(tx: Transaction, up_since: datetime, limit: int, taken: list[int]) 
     taken[:] = [schedule.id for schedule in schedules]
     if not schedules:
         return
-    ledger, make = Ledger(tx, schedules), RunMaker(tx, schedules)
+    run_writer, make = RunWriter(tx, schedules), RunMaker(tx, schedules)
     for schedule in schedules:
         if firing := plan_firing(schedule, tx.now, up_since):
-            _fire(ledger, make, schedule, firing)
-    ledger.save()
+            _fire(run_writer, make, schedule, firing)
+    run_writer.save()
 
 
 def set_aside(tx: Transaction, schedule_id: int, error: str) -> None:
@@ -72,33 +72,33 @@ def set_aside(tx: Transaction, schedule_id: int, error: str) -> None:
         tx.schedules.save_progress([schedule])
 
 
-def write_off_overdue(ledger: Ledger, schedule: Schedule, reason: str) -> None:
+def write_off_overdue(run_writer: RunWriter, schedule: Schedule, reason: str) -> None:
     """Before a pause, deletion or new timing: account for due times not yet fired."""
-    if span := overdue(schedule, ledger.tx.now):
-        lapse = Lapse(*span, schedule.count_due(*span), Status.SKIPPED, reason)
-        _write_off(ledger, RunMaker(ledger.tx, [schedule]), schedule, lapse)
-        schedule.last_due_at = lapse.last
+    if span := overdue(schedule, run_writer.tx.now):
+        misfire = Misfire(*span, schedule.count_due(*span), Status.SKIPPED, reason)
+        _write_off(run_writer, RunMaker(run_writer.tx, [schedule]), schedule, misfire)
+        schedule.last_due_at = misfire.last
 
 
-def _fire(ledger: Ledger, make: RunMaker, schedule: Schedule, firing: Firing) -> None:
-    if firing.lapse:
-        _write_off(ledger, make, schedule, firing.lapse)
+def _fire(run_writer: RunWriter, make: RunMaker, schedule: Schedule, firing: Firing) -> None:
+    if firing.misfire:
+        _write_off(run_writer, make, schedule, firing.misfire)
     for due in firing.due:
         if schedule.max_runs is not None and schedule.fired_count >= schedule.max_runs:
             break
-        if reason := _make_room(ledger, schedule, firing):
-            _write_off(ledger, make, schedule, Lapse(due, due, 1, Status.SKIPPED, reason))
+        if reason := _make_room(run_writer, schedule, firing):
+            _write_off(run_writer, make, schedule, Misfire(due, due, 1, Status.SKIPPED, reason))
             continue
         schedule.fired_count += 1
         schedule.skips_in_a_row = 0
-        ledger.submit(make(schedule, due))
-        lateness = ledger.tx.now - due - schedule.jitter
-        observe(ledger.tx.counters, "lateness", round(lateness.total_seconds() * 1000))
+        run_writer.submit(make(schedule, due))
+        lateness = run_writer.tx.now - due - schedule.jitter
+        observe(run_writer.tx.counters, "lateness", round(lateness.total_seconds() * 1000))
     schedule.last_due_at = firing.last
     schedule.plan_after(firing.last)
 
 
-def _make_room(ledger: Ledger, schedule: Schedule, firing: Firing) -> str | None:
+def _make_room(run_writer: RunWriter, schedule: Schedule, firing: Firing) -> str | None:
     """Apply the overlap policy. Returns why this due time is skipped, if it is."""
     if schedule.running_count < schedule.max_instances and not schedule.waiting_count:
         return None
@@ -107,18 +107,18 @@ def _make_room(ledger: Ledger, schedule: Schedule, firing: Firing) -> str | None
         return None
     if schedule.overlap == "cancel":
         surplus = schedule.running_count - schedule.max_instances + 1
-        for run in ledger.lock_of_schedule(schedule, Status.RUNNING, max(surplus, 0)):
-            ledger.stop(run, Status.CANCELLED, "a newer run took its place")
+        for run in run_writer.lock_of_schedule(schedule, Status.RUNNING, max(surplus, 0)):
+            run_writer.stop(run, Status.CANCELLED, "a newer run took its place")
         return None
     if schedule.overlap == "queue":
         return "a run was already waiting" if schedule.waiting_count else None
     return "the previous run was still going"
 
 
-def _write_off(ledger: Ledger, make: RunMaker, schedule: Schedule, lapse: Lapse) -> None:
-    run = make(schedule, lapse.first)
-    run.covers, run.covers_until = lapse.count, lapse.last
-    ledger.write_off(run, lapse.status, lapse.reason)
+def _write_off(run_writer: RunWriter, make: RunMaker, schedule: Schedule, misfire: Misfire) -> None:
+    run = make(schedule, misfire.first)
+    run.covers, run.covers_until = misfire.count, misfire.last
+    run_writer.write_off(run, misfire.status, misfire.reason)
 
 
 log = logging.getLogger(__name__)
@@ -129,9 +129,9 @@ POLL_SECONDS = 0.25
 
 
 class Scheduler:
-    def __init__(self, store: Store, presence: Presence) -> None:
+    def __init__(self, store: Store, heartbeat: Heartbeat) -> None:
         self._store = store
-        self._presence = presence
+        self._heartbeat = heartbeat
         self._batch = BATCH
 
     def step(self) -> float:
@@ -158,7 +158,7 @@ class Scheduler:
         return 0 if taken else 0.01  # what is due is in another scheduler's hands
 
     def _fire(self, tx: Transaction, taken: list[int]) -> None:
-        fire_due(tx, self._presence.watched_since(tx.now), self._batch, taken)
+        fire_due(tx, self._heartbeat.watched_since(tx.now), self._batch, taken)
 
 
 def _seconds_to_next_firing(tx: Transaction) -> float:

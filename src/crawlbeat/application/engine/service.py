@@ -6,7 +6,7 @@ import threading
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
-from crawlbeat.application.engine.heartbeat import Presence
+from crawlbeat.application.engine.heartbeat import Heartbeat
 from crawlbeat.application.engine.worker import Worker
 from crawlbeat.application.unit_of_work import Store
 from crawlbeat.domain.common.errors import Unavailable
@@ -61,14 +61,14 @@ class Engine:
     def __init__(
         self,
         store: Store,
-        presence: Presence,
+        heartbeat: Heartbeat,
         loops: Sequence[Loop],
         worker: Worker | None = None,
         closers: Sequence[Callable[[], Awaitable[None]]] = (),
         new_loop: Callable[[], asyncio.AbstractEventLoop] = asyncio.new_event_loop,
     ) -> None:
         self._store = store
-        self._presence = presence
+        self._heartbeat = heartbeat
         self._loops = loops
         self.worker = worker
         self._closers = closers
@@ -79,7 +79,7 @@ class Engine:
         self._working = threading.Thread(target=self._work, name="crawlbeat-worker", daemon=True)
 
     def start(self) -> None:
-        self._presence.beat()
+        self._heartbeat.beat()
         self._store.listeners.append(self._signal)
         for loop in (*self._heartbeats, *self._loops):
             loop.thread.start()
@@ -99,7 +99,7 @@ class Engine:
             loop.stop()
         self._store.listeners.remove(self._signal)
         with suppress(Unavailable):
-            self._presence.leave()
+            self._heartbeat.leave()
 
     @property
     def is_alive(self) -> bool:
@@ -111,7 +111,7 @@ class Engine:
             loop.signal(signal)
 
     def _beat(self) -> float:
-        self._presence.beat()
+        self._heartbeat.beat()
         return HEARTBEAT.total_seconds()
 
     def _check_leases(self) -> float:

@@ -8,27 +8,21 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
-from crawlbeat.application.engine.claiming import Claim, Claimant, claim, release_hosts
+from crawlbeat.application.engine.claiming import Claim, WorkerId, claim, release_hosts
 from crawlbeat.application.engine.committer import Committer
-from crawlbeat.application.engine.handler import Assignment, Handler, LeaseLost, Outcome
+from crawlbeat.application.engine.handler import Handler, LeasedTask, LeaseLost, Outcome, Pacer
 from crawlbeat.application.engine.lanes import MOST_A_CLAIM, Lanes
 from crawlbeat.application.engine.leases import Leases
 from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Store, Transaction
 from crawlbeat.domain.common.errors import Unavailable
 from crawlbeat.domain.execution.failures import ErrorClass, Postponed, TaskFailure
-from crawlbeat.domain.execution.hosts import HostPace
 from crawlbeat.domain.execution.task import HOST_LANE
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
-
-
-class Pacer(Protocol):
-    def adopt(self, host: str, pace: HostPace) -> None: ...
-    def pace(self, host: str) -> HostPace: ...
 
 
 class Worker:
@@ -37,7 +31,7 @@ class Worker:
     def __init__(
         self,
         store: Store,
-        who: Claimant,
+        who: WorkerId,
         handlers: Mapping[str, Handler],
         lanes: Lanes,
         pacer: Pacer | None = None,
@@ -49,7 +43,7 @@ class Worker:
         self._pacer = pacer
         self.leases = Leases(store, who, self._on_lost)
         self._committer = Committer(store, self.leases, self._on_committed)
-        self._running: dict[Assignment, asyncio.Task[Outcome]] = {}
+        self._running: dict[LeasedTask, asyncio.Task[Outcome]] = {}
         self._wake = asyncio.Event()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._claims = ThreadPoolExecutor(1, "crawlbeat-claim")
@@ -105,7 +99,7 @@ class Worker:
         self.begin(result, asked_at)
         for lane in result.refused:
             self._lanes.hold_off(lane, 0.5)
-        for lane, count in Counter(each.task.lane for each in result.assignments).items():
+        for lane, count in Counter(each.task.lane for each in result.leased_tasks).items():
             if count == room[lane]:
                 self._lanes.mark_ready(lane)
             if count == MOST_A_CLAIM and not lane.startswith(HOST_LANE):
@@ -122,18 +116,18 @@ class Worker:
             if self._pacer:
                 self._pacer.adopt(lane.removeprefix(HOST_LANE), pace)
             self.leases.hosts.setdefault(lane, time.monotonic())
-        for assignment in result.assignments:
-            self._lanes.add(assignment)
-            self.leases.add(assignment, asked_at)
-            self._running[assignment] = task = asyncio.create_task(self._attempt(assignment))
-            task.add_done_callback(partial(self._on_attempted, assignment))
+        for leased in result.leased_tasks:
+            self._lanes.add(leased)
+            self.leases.add(leased, asked_at)
+            self._running[leased] = task = asyncio.create_task(self._attempt(leased))
+            task.add_done_callback(partial(self._on_attempted, leased))
 
-    async def _attempt(self, assignment: Assignment) -> Outcome:
-        task = assignment.task
-        if self.leases.may_have_run_out(assignment):  # frozen since the claim
+    async def _attempt(self, leased: LeasedTask) -> Outcome:
+        task = leased.task
+        if self.leases.may_have_run_out(leased):  # frozen since the claim
             return Postponed(0, "its worker was too slow to start it")
         try:
-            return await self._handlers[task.kind](assignment)
+            return await self._handlers[task.kind](leased)
         except (TaskFailure, Postponed, LeaseLost) as outcome:
             return outcome.with_traceback(None)
         except Unavailable as error:
@@ -142,24 +136,24 @@ class Worker:
             log.exception("a task's handler failed", extra={"task": task.uuid})
             return TaskFailure(ErrorClass.EXECUTION, f"{type(error).__name__}: {error}")
 
-    def _on_attempted(self, assignment: Assignment, attempt: asyncio.Task[Outcome]) -> None:
-        del self._running[assignment]
+    def _on_attempted(self, leased: LeasedTask, attempt: asyncio.Task[Outcome]) -> None:
+        del self._running[leased]
         outcome: Outcome
         if not attempt.cancelled():
             outcome = attempt.result()
-        elif assignment.task.runs_at_most_once:
+        elif leased.task.runs_at_most_once:
             outcome = LeaseLost()
         else:
             outcome = Postponed(0, "handed back by its worker")
-        self._committer.add((assignment, outcome), is_last=not self._running)
-        if not assignment.host:  # a page counts until its links, or its host's pause, are stored
-            self._lanes.remove(assignment.task.lane)
+        self._committer.add((leased, outcome), is_last=not self._running)
+        if not leased.host:  # a page counts until its links, or its host's pause, are stored
+            self._lanes.remove(leased.task.lane)
             self._wake.set()
 
-    def _on_committed(self, assignment: Assignment) -> None:
-        self.leases.remove(assignment)
-        if assignment.host:
-            self._lanes.remove(assignment.task.lane)
+    def _on_committed(self, leased: LeasedTask) -> None:
+        self.leases.remove(leased)
+        if leased.host:
+            self._lanes.remove(leased.task.lane)
         self._wake.set()
 
     def _on_signal(self, signal: str) -> None:
@@ -167,8 +161,8 @@ class Worker:
             self._soon(self._lanes.mark_ready, signal)
             self._soon(self._wake.set)
 
-    def _on_lost(self, assignment: Assignment) -> None:
-        self._soon(lambda: assignment in self._running and self._running[assignment].cancel())
+    def _on_lost(self, leased: LeasedTask) -> None:
+        self._soon(lambda: leased in self._running and self._running[leased].cancel())
 
     async def _release(self, lanes: list[str]) -> None:
         if lanes and self._pacer:
@@ -181,8 +175,8 @@ class Worker:
 
     async def _finish_or_hand_back(self) -> None:
         # Pages are many and cheap to fetch again, so they are not waited for.
-        for assignment, attempt in self._running.items():
-            if assignment.host:
+        for leased, attempt in self._running.items():
+            if leased.host:
                 attempt.cancel()
         began = time.monotonic()
         while self._running and time.monotonic() - began < (self._grace or 0):

@@ -5,7 +5,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
-from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import RunMaker
 from crawlbeat.application.engine.statistics import take_back_ending
 from crawlbeat.application.unit_of_work import Transaction
@@ -32,9 +32,9 @@ def start(
     definition_id = tx.definitions.current([workflow_id])[workflow_id]
     run = Run(user_id, workflow_id, definition_id, tx.now, tx.now, "manual")
     run.seller_id, run.options = seller_id, options
-    ledger = Ledger(tx)
-    ledger.submit(run)
-    ledger.save()
+    run_writer = RunWriter(tx)
+    run_writer.submit(run)
+    run_writer.save()
     return run
 
 
@@ -46,9 +46,9 @@ def trigger(tx: Transaction, schedule_id: int, idempotency_key: str | None = Non
     _refuse_if_inactive(schedule)
     _refuse_if_full(schedule)
     run = RunMaker(tx, [schedule])(schedule, tx.now, "manual", run_key)
-    ledger = Ledger(tx, [schedule])
-    ledger.submit(run)
-    ledger.save()
+    run_writer = RunWriter(tx, [schedule])
+    run_writer.submit(run)
+    run_writer.save()
     return run
 
 
@@ -57,7 +57,7 @@ def backfill(tx: Transaction, schedule_id: int, start: datetime, end: datetime) 
     schedule = _lock_schedule(tx, schedule_id)
     if end > tx.now or end < start:
         raise Invalid("the range must lie in the past and not end before it starts", field="end")
-    ledger, make, run_key = Ledger(tx, [schedule]), RunMaker(tx, [schedule]), new_uuid()
+    run_writer, make, run_key = RunWriter(tx, [schedule]), RunMaker(tx, [schedule]), new_uuid()
     made: list[Run] = []
     for due in schedule.times_between(start - TICK, end):
         if schedule.waiting_count >= MAX_BACKFILL or len(made) == MAX_BACKFILL:
@@ -65,60 +65,60 @@ def backfill(tx: Transaction, schedule_id: int, start: datetime, end: datetime) 
                 f"at most {MAX_BACKFILL} runs may wait; choose a shorter range", field="end"
             )
         made.append(make(schedule, due, "backfill", run_key))
-        ledger.submit(made[-1])
-    ledger.save()
+        run_writer.submit(made[-1])
+    run_writer.save()
     return made
 
 
 def cancel(tx: Transaction, run_id: int, reason: str = "cancelled by a user") -> Run:
-    ledger, run = _lock_run(tx, run_id)
+    run_writer, run = _lock_run(tx, run_id)
     if run.status not in (*OPEN, Status.CANCELLED):
         raise Conflict(f"the run has ended already, as {run.status}", code="RUN_ENDED")
     if run.status in OPEN:
-        ledger.stop(run, Status.CANCELLED, reason)
-        ledger.save()
+        run_writer.stop(run, Status.CANCELLED, reason)
+        run_writer.save()
     return run
 
 
 def retry(tx: Transaction, run_id: int) -> Run:
     """Repeat the tasks that failed or were cancelled, under their old idempotency keys."""
-    ledger, run = _lock_run(tx, run_id)
+    run_writer, run = _lock_run(tx, run_id)
     if run.status not in (Status.FAILED, Status.PARTIAL, Status.CANCELLED):
         raise Conflict(f"a {run.status} run has nothing to retry", code="NOTHING_TO_RETRY")
-    _reopen(ledger, run)
+    _reopen(run_writer, run)
     for name, state in run.steps.items():
         if state.status != Status.COMPLETED:
-            _retry_step(ledger, run, name)
+            _retry_step(run_writer, run, name)
     run.tasks_pruned = Pruned.NOT_YET
-    ledger.advance(run)
-    ledger.save()
+    run_writer.advance(run)
+    run_writer.save()
     return run
 
 
 def accept(tx: Transaction, run_id: int) -> Run:
     """Believe a crawl that was set aside as suspect, and go on with the steps after it."""
-    ledger, run = _lock_run(tx, run_id)
+    run_writer, run = _lock_run(tx, run_id)
     suspect = [state for state in run.steps.values() if state.crawl.get("suspect")]
     if not suspect or run.status in OPEN:
         raise Conflict("the run has no suspect crawl to accept", code="NOT_SUSPECT")
     if run.tasks_pruned:
         raise Conflict("its pages are no longer kept; accept a newer run", code="RUN_PRUNED")
-    _reopen(ledger, run)
+    _reopen(run_writer, run)
     for name, state in run.steps.items():
         if state.crawl.pop("suspect", False):
             state.crawl["accepted"] = True
             state.status, state.error, state.started = Status.RUNNING, None, tx.now.timestamp()
         elif state.status == Status.SKIPPED:
             run.steps[name] = StepState()
-    ledger.advance(run)
-    ledger.save()
+    run_writer.advance(run)
+    run_writer.save()
     return run
 
 
-def _retry_step(ledger: Ledger, run: Run, name: str) -> None:
-    tx, state = ledger.tx, run.steps[name]
+def _retry_step(run_writer: RunWriter, run: Run, name: str) -> None:
+    tx, state = run_writer.tx, run.steps[name]
     ids = tx.task_queries.ids_of_step(run.id, name, (TaskStatus.FAILED, TaskStatus.CANCELLED))
-    is_crawl = ledger.workflow(run).step(name).crawl is not None
+    is_crawl = run_writer.workflow(run).step(name).crawl is not None
     if not ids or (is_crawl and (run.tasks_pruned or state.crawl.get("suspect"))):
         # Nothing of it failed, or what it read is gone or in doubt: it starts over.
         tx.tasks.delete_of_step(run.id, name)
@@ -138,19 +138,19 @@ def _retry_step(ledger: Ledger, run: Run, name: str) -> None:
     state.crawl.pop("confirmed", None)
 
 
-def _reopen(ledger: Ledger, run: Run) -> None:
-    for schedule in ledger.tx.schedules.lock([run.schedule_id] if run.schedule_id else []):
+def _reopen(run_writer: RunWriter, run: Run) -> None:
+    for schedule in run_writer.tx.schedules.lock([run.schedule_id] if run.schedule_id else []):
         _refuse_if_full(schedule)
         take_back_ending(run, schedule)
-        ledger.schedules[schedule.id] = schedule
-    run.status, run.started_at = Status.RUNNING, ledger.tx.now
+        run_writer.schedules[schedule.id] = schedule
+    run.status, run.started_at = Status.RUNNING, run_writer.tx.now
     run.error = run.finished_at = run.duration_ms = None
 
 
-def _lock_run(tx: Transaction, run_id: int) -> tuple[Ledger, Run]:
-    ledger = Ledger(tx)
-    for run in ledger.lock([run_id]):
-        return ledger, run
+def _lock_run(tx: Transaction, run_id: int) -> tuple[RunWriter, Run]:
+    run_writer = RunWriter(tx)
+    for run in run_writer.lock([run_id]):
+        return run_writer, run
     raise NotFound("no such run")
 
 

@@ -97,8 +97,8 @@ def resend_undeliverable(store: Store, user: User) -> Resent:
     """Such a task has failed, so that its run could end. Sending it again retries the run."""
     require_admin(user)
     by_run: dict[int | None, list[int]] = {}
-    for parcel in store.read(lambda tx: tx.parcel_queries.undeliverable()):
-        by_run.setdefault(parcel.run_id, []).append(parcel.task_id)
+    for published_task in store.read(lambda tx: tx.broker_queries.undeliverable()):
+        by_run.setdefault(published_task.run_id, []).append(published_task.task_id)
     result = Resent()
     for run_id, ids in by_run.items():
         try:

@@ -1,6 +1,6 @@
 """Ending the work of something that is being deleted. Callers check permissions first."""
 
-from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import write_off_overdue
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.execution.run import OPEN, Status
@@ -9,16 +9,16 @@ from crawlbeat.domain.scheduling.schedule import Schedule
 _DELETED = "its schedule was deleted"
 
 
-def retire_schedule(tx: Transaction, schedule: Schedule, *, stop_running: bool = False) -> None:
+def mark_deleted(tx: Transaction, schedule: Schedule, *, stop_running: bool = False) -> None:
     """Soft-delete a locked schedule, and cancel its waiting runs."""
-    ledger = Ledger(tx, [schedule])
-    write_off_overdue(ledger, schedule, _DELETED)
+    run_writer = RunWriter(tx, [schedule])
+    write_off_overdue(run_writer, schedule, _DELETED)
     open_runs = schedule.waiting_count + schedule.running_count
     for status in OPEN if stop_running else (Status.PENDING,):
-        for run in ledger.lock_of_schedule(schedule, status, open_runs) if open_runs else ():
-            ledger.stop(run, Status.CANCELLED, _DELETED)
+        for run in run_writer.lock_of_schedule(schedule, status, open_runs) if open_runs else ():
+            run_writer.stop(run, Status.CANCELLED, _DELETED)
     schedule.pause("it was deleted")
-    ledger.save()
+    run_writer.save()
     schedule.deleted_at = schedule.deleted_at or tx.now
     schedule.job_id = schedule.uuid  # the library may use the old one again
     tx.schedules.save([schedule])
@@ -27,8 +27,8 @@ def retire_schedule(tx: Transaction, schedule: Schedule, *, stop_running: bool =
 def cancel_open_runs(tx: Transaction, reason: str, **of: int) -> None:
     for status in OPEN:  # the waiting ones first, lest they start
         while found := tx.run_queries.newest(500, 0, status=status, **of):
-            ledger = Ledger(tx)
-            for run in ledger.lock([run.id for run in found]):
+            run_writer = RunWriter(tx)
+            for run in run_writer.lock([run.id for run in found]):
                 if run.status in OPEN:
-                    ledger.stop(run, Status.CANCELLED, reason)
-            ledger.save()
+                    run_writer.stop(run, Status.CANCELLED, reason)
+            run_writer.save()

@@ -3,12 +3,12 @@
 from datetime import datetime
 
 from crawlbeat.application.accounts import access
-from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import write_off_overdue
 from crawlbeat.application.runs import control
 from crawlbeat.application.runs.runs import run_views
 from crawlbeat.application.runs.views import RunView
-from crawlbeat.application.schedules.deletion import retire_schedule
+from crawlbeat.application.schedules.deletion import mark_deleted
 from crawlbeat.application.schedules.schedules import (
     BY_A_USER,
     lock_schedule,
@@ -54,7 +54,7 @@ def delete_schedule(tx: Transaction, user: User, ref: str, hard: bool = False) -
     if hard:
         access.require_admin(user)
     for schedule in tx.schedules.lock([found.id]):
-        retire_schedule(tx, schedule, stop_running=hard)
+        mark_deleted(tx, schedule, stop_running=hard)
         if hard:
             tx.schedules.delete(schedule.id)
 
@@ -82,10 +82,10 @@ def backfill_schedule(
 def pause(tx: Transaction, schedule: Schedule) -> None:
     """Of a locked schedule, with no check of permissions."""
     if schedule.is_active:
-        ledger = Ledger(tx, [schedule])
-        write_off_overdue(ledger, schedule, "it was paused")
+        run_writer = RunWriter(tx, [schedule])
+        write_off_overdue(run_writer, schedule, "it was paused")
         schedule.pause(BY_A_USER)
-        ledger.save()
+        run_writer.save()
 
 
 def resume(tx: Transaction, schedule: Schedule) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.engine.run_writer import Ledger
+from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import write_off_overdue
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.schedules.recipe_conflicts import refuse_rival_recipes
@@ -129,10 +129,10 @@ def edit_schedule(tx: Transaction, schedule: Schedule, spec: Spec) -> Schedule:
     """Apply a spec to a locked schedule. The caller saves the result, and checks permissions."""
     edited = with_spec(schedule, spec, tx.now)
     if timing_of(edited) != timing_of(schedule):
-        ledger = Ledger(tx, [schedule])
-        write_off_overdue(ledger, schedule, "its timing was changed")
+        run_writer = RunWriter(tx, [schedule])
+        write_off_overdue(run_writer, schedule, "its timing was changed")
         if schedule.next_run_at and schedule.next_run_at <= tx.now:
-            ledger.save()
+            run_writer.save()
             edited = with_spec(schedule, spec, tx.now)
         if not edited.paused_reason:
             # A due time that only awaits its jitter stays, if it is still one of the trigger's.
@@ -141,9 +141,9 @@ def edit_schedule(tx: Transaction, schedule: Schedule, spec: Spec) -> Schedule:
             edited.plan_after(tx.now - edited.jitter if same and pending else tx.now)
             tx.signals.add(SCHEDULES_CHANGED)
     if edited.max_instances > schedule.max_instances and edited.waiting_count:
-        ledger = Ledger(tx, [edited])
-        ledger.start_waiting(edited)
-        ledger.save()
+        run_writer = RunWriter(tx, [edited])
+        run_writer.start_waiting(edited)
+        run_writer.save()
     if edited != schedule:
         edited.updated_at = tx.now
     return edited

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 
-from crawlbeat.application.catalogue.views import ChangeView
+from crawlbeat.domain.catalogue.item import ChangeView
 from crawlbeat.domain.common.ids import new_uuid
 from crawlbeat.domain.scheduling.triggers import CronTrigger
 

@@ -17,7 +17,7 @@ _PARTICULARS = re.compile(r"\S+[.:]\w\S*|(?<!HTTP )\b\d[\d,]*")
 
 
 @dataclass(slots=True)
-class Trouble:
+class Incident:
     """Of one seller under one workflow. There is news while `is_broken` is not `told_broken`."""
 
     user_id: int

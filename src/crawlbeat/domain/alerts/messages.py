@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from crawlbeat.application.catalogue.views import ChangeView
+from crawlbeat.domain.catalogue.item import ChangeView
 from crawlbeat.domain.common.text import counted
 
 

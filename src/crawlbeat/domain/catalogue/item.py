@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from random import getrandbits
+from typing import TypedDict
 
 from crawlbeat.domain.catalogue.baseline import Baseline
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.common.ids import new_uuid
+from crawlbeat.domain.common.time import Time
 from crawlbeat.domain.crawling.addresses import split_options
 from crawlbeat.domain.crawling.pages import PRODUCT_PAGE, PageRequest
 
@@ -118,3 +120,22 @@ class Correction:
     old: str | None
     new: str | None
     reason: str
+
+
+class ChangeView(TypedDict):
+    seller: str
+    sku: str | None
+    name: str | None
+    kind: str
+    old: str | None
+    new: str | None
+    url: str
+    at: Time
+    field: str | None
+    percent: float | None
+    price: str | None
+    currency: str | None
+    id: str
+    item_id: str
+    seller_id: str
+    run_id: str | None

@@ -22,7 +22,7 @@ def queue_of(lane: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
+class PublishedTask:
     """A task as the relay saw it. If it is seen otherwise later, a worker has had it since."""
 
     task_id: int

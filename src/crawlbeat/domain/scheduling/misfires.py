@@ -10,7 +10,7 @@ MAX_CATCH_UP = 1000
 
 
 @dataclass(slots=True)
-class Lapse:
+class Misfire:
     """Consecutive due times that do not run."""
 
     first: datetime
@@ -23,7 +23,7 @@ class Lapse:
 @dataclass(slots=True)
 class Firing:
     due: list[datetime]  # to run, oldest first
-    lapse: Lapse | None  # all before them
+    misfire: Misfire | None  # all before them
     last: datetime
     catching_up: bool
 
@@ -63,14 +63,14 @@ def plan_firing(schedule: Schedule, now: datetime, up_since: datetime) -> Firing
         candidate = None if candidate == first else _before(schedule, candidate, first)
     due.reverse()
 
-    lapse = None
+    misfire = None
     if candidate:
         count = schedule.count_due(first, candidate)
         if first < down_until:
-            lapse = Lapse(first, candidate, count, Status.MISSED, "no scheduler was running")
+            misfire = Misfire(first, candidate, count, Status.MISSED, "no scheduler was running")
         else:
-            lapse = Lapse(first, candidate, count, Status.SKIPPED, "merged into a later run")
-    return Firing(due, lapse, last, catching_up=first < down_until or len(due) > 1)
+            misfire = Misfire(first, candidate, count, Status.SKIPPED, "merged into a later run")
+    return Firing(due, misfire, last, catching_up=first < down_until or len(due) > 1)
 
 
 def _before(schedule: Schedule, due: datetime, first: datetime) -> datetime:

@@ -28,7 +28,7 @@ PAGE_SIZE = 50
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
-class Visit:
+class DashboardRequest:
     user: User  # once `identify` has passed
 
     def __init__(self, request: Request) -> None:

@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 from crawlbeat.domain.common import errors
 from crawlbeat.entrypoints.api.problems import status_of
 from crawlbeat.entrypoints.dashboard.formatting import sentence
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 
 Handler = Callable[..., Response]  # takes the visit and the path's parameters; may block
 
@@ -40,7 +40,7 @@ class Endpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        visit = Visit(request)
+        visit = DashboardRequest(request)
         try:
             # The session comes first, so that no stranger's upload is read.
             response = await run_in_threadpool(self._guarded, self._admit, visit)
@@ -55,7 +55,7 @@ class Endpoint:
         visit.cookies.write_to(response)
         await response(scope, receive, send)
 
-    def _admit(self, visit: Visit) -> Response | None:
+    def _admit(self, visit: DashboardRequest) -> Response | None:
         try:
             if not self.is_public:
                 visit.identify()
@@ -64,7 +64,7 @@ class Endpoint:
             return visit.go("/sign-in" + (f"?{urlencode({'next': wanted})}" if wanted else ""))
         return None
 
-    def _answer(self, visit: Visit) -> Response:
+    def _answer(self, visit: DashboardRequest) -> Response:
         is_post, parameters = visit.request.method == "POST", visit.request.path_params
         if is_post and not (visit.is_from_here and visit.cookies.is_csrf_token(visit.text("csrf"))):
             raise errors.Forbidden("this form is out of date; reload its page and send it again")
@@ -83,7 +83,9 @@ class Endpoint:
                 return visit.back(sentence(error.message), "bad")
             raise
 
-    def _guarded(self, step: Callable[[Visit], Response | None], visit: Visit) -> Response | None:
+    def _guarded(
+        self, step: Callable[[DashboardRequest], Response | None], visit: DashboardRequest
+    ) -> Response | None:
         try:
             return step(visit)
         except errors.Unavailable:  # a driver's message can name hosts and accounts
@@ -125,7 +127,7 @@ class Pages:
         return add
 
 
-def _no_such_page(visit: Visit) -> Response:
+def _no_such_page(visit: DashboardRequest) -> Response:
     return visit.page("error.html", 404, status=404, message="there is no page at this address")
 
 

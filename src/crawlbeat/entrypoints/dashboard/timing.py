@@ -7,17 +7,17 @@ from crawlbeat.application.schedules.views import Preview, ScheduleView, preview
 from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.scheduling.spec import UNITS, typed_timing
 from crawlbeat.domain.scheduling.zones import zone
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 
 PRESETS = {"1h": "Hourly", "6h": "Every 6 hours", "1d": "Daily", "1w": "Weekly"}
 
 
-def typed_spec(visit: Visit) -> dict[str, Any] | None:
+def typed_spec(visit: DashboardRequest) -> dict[str, Any] | None:
     """None if the user chose no schedule."""
     return _spec({name: visit.text(name) for name in _fields(visit, None)})
 
 
-def timing_context(visit: Visit, schedule: ScheduleView | None = None) -> dict[str, Any]:
+def timing_context(visit: DashboardRequest, schedule: ScheduleView | None = None) -> dict[str, Any]:
     """What the fields show, and the firings that they come to."""
     typed = {name: visit.value(name, stored) for name, stored in _fields(visit, schedule).items()}
     firings: Preview | None = None
@@ -38,7 +38,7 @@ def local_text(moment: str | None, timezone: str) -> str:
     return local.isoformat(timespec="seconds" if local.second else "minutes")
 
 
-def _fields(visit: Visit, schedule: ScheduleView | None) -> dict[str, str]:
+def _fields(visit: DashboardRequest, schedule: ScheduleView | None) -> dict[str, str]:
     blank = {"how": "6h", "every": "12h", "cron_expression": "0 9 * * 1-5", "run_date": ""}
     if not schedule:
         return blank | {"timezone": visit.zone.key}

@@ -14,7 +14,7 @@ from crawlbeat.settings import Settings
 _TRUST_CLOCK_SECONDS = 2
 
 
-class Database:
+class LibraryStore:
     def __init__(self, settings: Settings) -> None:
         self.store = open_store(settings)
         try:

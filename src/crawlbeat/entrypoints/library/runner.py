@@ -8,8 +8,8 @@ import threading
 import time
 from typing import Any
 
-from crawlbeat.application.engine.handler import Assignment, Done
-from crawlbeat.application.engine.registry import Toolkit
+from crawlbeat.application.engine.handler import Done, LeasedTask
+from crawlbeat.application.engine.registry import HandlerRegistry
 from crawlbeat.application.workflows.steps.calling import JobContext, call_function
 from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.execution.task import JOB_LANE
@@ -39,9 +39,11 @@ class Runner:
         self._learn(JOB_LANE + path, function)
         return function, path
 
-    def toolkit(self, loop: asyncio.AbstractEventLoop) -> Toolkit:
+    def registry(self, loop: asyncio.AbstractEventLoop) -> HandlerRegistry:
         self._loop = loop
-        return Toolkit({"job": self._run}, self._window_of, self._lanes, pool_of=self._pool_of)
+        return HandlerRegistry(
+            {"job": self._run}, self._window_of, self._lanes, pool_of=self._pool_of
+        )
 
     def _learn(self, lane: str, function: Function) -> None:
         if self._functions.get(lane) is not function:
@@ -80,7 +82,7 @@ class Runner:
             if is_first:
                 log.warning("leaving the jobs of %s to other processes: %r", path, error)
 
-    async def _run(self, work: Assignment) -> Done:
+    async def _run(self, work: LeasedTask) -> Done:
         task, run = work.task, work.run
         job = run.options["job"]
         call = task.payload or job

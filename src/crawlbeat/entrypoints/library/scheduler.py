@@ -18,7 +18,7 @@ from crawlbeat.domain.common.text import checked_count
 from crawlbeat.domain.execution.run import OPEN
 from crawlbeat.entrypoints.library.arguments import checked_batches, checked_call
 from crawlbeat.entrypoints.library.collector import collecting_less_often
-from crawlbeat.entrypoints.library.database import Database
+from crawlbeat.entrypoints.library.database import LibraryStore
 from crawlbeat.entrypoints.library.functions import Function
 from crawlbeat.entrypoints.library.options import (
     JobOptions,
@@ -49,7 +49,7 @@ class PersistentScheduler:
         url = {"database_url": database_url} if database_url else {}
         self._settings = load_settings(broker_url=None, **url)
         self._runner = Runner(checked_count(max_threads, "max_threads", 1, 1000))
-        self._database: Database | None = None
+        self._database: LibraryStore | None = None
         self._engine: Engine | None = None
         # Held in threads, so that one scheduler can serve one event loop after another.
         self._opening = threading.Lock()
@@ -144,7 +144,7 @@ class PersistentScheduler:
 
     async def remove_job(self, job_id: str) -> bool:
         """A run that is under way goes on. True if the job existed."""
-        return await (await self._open()).write(jobs.control, job_id, deletion.retire_schedule)
+        return await (await self._open()).write(jobs.control, job_id, deletion.mark_deleted)
 
     async def trigger_job(self, job_id: str) -> str:
         """Run it now, besides its due times. Returns the run's id."""
@@ -232,20 +232,20 @@ class PersistentScheduler:
         database = await self._open()
         return (await database.write(jobs.enqueue, database.workflow, job, calls)).uuid
 
-    async def _open(self) -> Database:
+    async def _open(self) -> LibraryStore:
         return self._database or await asyncio.to_thread(self._connect)
 
-    def _connect(self) -> Database:
+    def _connect(self) -> LibraryStore:
         with self._opening:
-            self._database = database = self._database or Database(self._settings)
+            self._database = database = self._database or LibraryStore(self._settings)
             return database
 
     def _start(self, loop: asyncio.AbstractEventLoop) -> None:
         with self._switching:
-            toolkit = self._runner.toolkit(loop)
+            registry = self._runner.registry(loop)
             if self._engine is None:
                 engine = build_engine(
-                    self._settings, self._connect().store, _ROLES, toolkit=toolkit
+                    self._settings, self._connect().store, _ROLES, registry=registry
                 )
                 engine.start()
                 self._engine = engine

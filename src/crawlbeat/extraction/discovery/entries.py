@@ -7,7 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlbeat.extraction.discovery import traps
-from crawlbeat.extraction.discovery.links import Link, path_of
+from crawlbeat.extraction.discovery.links import PageLink, path_of
 
 _CARD_HEIGHT = 4  # how many elements above its link an entry's card may begin
 _MAX_SUGGESTION_BLOCKS = 30  # each costs a pass over the elements round it
@@ -45,7 +45,7 @@ _BOX_NAME = re.compile(
     re.I,
 )
 
-Anchor = tuple[LexborNode, Link]
+Anchor = tuple[LexborNode, PageLink]
 
 
 class Layout:
@@ -75,7 +75,7 @@ class Layout:
         )
 
 
-def product_links(content: list[Anchor], here: Link) -> list[str]:
+def product_links(content: list[Anchor], here: PageLink) -> list[str]:
     """Which of a listing's own links lead to its products. Without any sign, all that might."""
     links = [(node, link) for node, link in content if not traps.encloses(link.series, here.series)]
     cards = _cards(links)
@@ -101,7 +101,9 @@ def product_links(content: list[Anchor], here: Link) -> list[str]:
     )
 
 
-def grid_links(content: list[Anchor], here: Link, landmarks: list[LexborNode | None]) -> list[str]:
+def grid_links(
+    content: list[Anchor], here: PageLink, landmarks: list[LexborNode | None]
+) -> list[str]:
     """The cards of a listing's own grid, in page order. `landmarks` are its title and its pager.
 
     Stricter than `product_links`: a link that stands on every page would pass for a reshuffle.

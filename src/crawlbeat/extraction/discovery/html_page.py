@@ -10,7 +10,7 @@ from crawlbeat.extraction.discovery import traps
 from crawlbeat.extraction.discovery.entries import Anchor, Layout, grid_links, product_links
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import (
-    Link,
+    PageLink,
     Resolver,
     describe,
     on_site,
@@ -28,14 +28,16 @@ from crawlbeat.extraction.discovery.pagination import (
     turn_pages,
 )
 from crawlbeat.extraction.discovery.visit_parameters import per_visit_keys
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading import needs_browser, read_products, why_unread
 
 _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.I)
 
 
 class HtmlPage:
-    def __init__(self, document: Document, url: str, is_front: bool, market: Market | None) -> None:
+    def __init__(
+        self, document: HtmlDocument, url: str, is_front: bool, market: Market | None
+    ) -> None:
         """`is_front` marks a home page, whose products are on show and not at home.
 
         Without a `market`, the crawl starts here, and keeps to the one that this page is in.
@@ -62,7 +64,7 @@ class HtmlPage:
         return self._signs.market(self._as_linked, self._is_front)
 
     @cached_property
-    def choice(self) -> Link | None:
+    def choice(self) -> PageLink | None:
         """The market to go on to, if this is a front page that only offers a choice of them."""
         return self._signs.choice(self._as_linked) if self._is_front and not self.listed else None
 
@@ -159,7 +161,7 @@ class HtmlPage:
         return bool(self._pager)
 
     @cached_property
-    def _pager(self) -> list[Link]:
+    def _pager(self) -> list[PageLink]:
         return pager_links(self._anchors, self._here)
 
     @cached_property
@@ -184,7 +186,7 @@ class HtmlPage:
         ]
 
     @cached_property
-    def _here(self) -> Link:
+    def _here(self) -> PageLink:
         return self._settled(self._address)
 
     @cached_property
@@ -192,7 +194,7 @@ class HtmlPage:
         links = [link for _, link in self._as_linked]
         return per_visit_keys(links, self._address, self.document.canonical_url, bool(self.own))
 
-    def _settled(self, link: Link) -> Link:
+    def _settled(self, link: PageLink) -> PageLink:
         if link.unknown and self._per_visit:
             link = describe(without_keys(link.as_linked, self._per_visit))
         return self.market.adopt(link)
@@ -203,7 +205,7 @@ class HtmlPage:
         return [(node, link) for node, link in self._anchors if layout.is_content(node)]
 
     def _paginate(
-        self, reading: PageReading, pager: list[Link], kind: Kind, carry: dict[str, Any]
+        self, reading: PageReading, pager: list[PageLink], kind: Kind, carry: dict[str, Any]
     ) -> None:
         """Says which listing the page is a part of, and follows that listing's other pages."""
         here, before = self._here, Trail.handed_down(carry)
@@ -240,7 +242,7 @@ class HtmlPage:
             if link.as_linked not in paged and not link.is_home
         } | set(map(_identity, self.listed))
 
-    def _leads_on(self, link: Link) -> bool:
+    def _leads_on(self, link: PageLink) -> bool:
         if link.url == self._here.url or link.is_home:
             return False
         return "?" not in link.series or not traps.narrows(link.series, self._here.series)
@@ -270,7 +272,7 @@ class HtmlPage:
         href = link.attrs.sget("href") if link else self._here.url
         return href != self._here.url and on_site(absolute(href), self._origin) is None
 
-    def _refresh(self) -> list[Link]:
+    def _refresh(self) -> list[PageLink]:
         meta = self.document.tree.css_first('meta[http-equiv="refresh" i]')
         target = _REFRESH.search(meta.attrs.get("content") or "") if meta else None
         link = self._resolver.link(target[1]) if target else None

@@ -24,7 +24,7 @@ _PAGE_NUMBER = re.compile(
 )
 
 
-class Link(NamedTuple):
+class PageLink(NamedTuple):
     url: str  # in the shop's default order and view
     as_linked: str  # with its sorting and filters, but no session id
     series: str  # the same for all numbered pages of one listing
@@ -78,7 +78,7 @@ def split_page_number(url: str) -> tuple[str, int | None]:
     return absolute(first) or url, int(found[1] or found[2])
 
 
-def describe(url: str) -> Link:
+def describe(url: str) -> PageLink:
     as_linked = traps.without_visitor(url)
     url = traps.default_view(as_linked)
     series, number = split_page_number(url)
@@ -86,12 +86,14 @@ def describe(url: str) -> Link:
     path = re.sub(r"(/index)?\.html?$|/$", "", path)
     prefix = locales.prefix_of(path_of(url))
     parameters = (_market_pairs(url), traps.unknown_parameters(url)) if "?" in url else ((), ())
-    return Link(url, as_linked, f"{path}/{mark}{query}", number, is_home(url), prefix, *parameters)
+    return PageLink(
+        url, as_linked, f"{path}/{mark}{query}", number, is_home(url), prefix, *parameters
+    )
 
 
 def judge(
     href: str, base: str, origin: str, wanted: str = "", encoding: str = "utf-8"
-) -> Link | None:
+) -> PageLink | None:
     url = on_site(absolute(href, base, encoding), origin)
     if url is None or traps.is_trap(traps.without_visitor(url), wanted):
         return None
@@ -111,7 +113,7 @@ class Resolver:
         self._wanted = url if traps.is_trap(url) else ""
         self._base_origin = origin_of(self._base)
 
-    def link(self, href: str | None) -> Link | None:
+    def link(self, href: str | None) -> PageLink | None:
         if not href or href[0] == "#" or href in _CURRENCY_CODES:
             return None
         anywhere = href.startswith(("/", "https://", "http://"))
@@ -119,7 +121,9 @@ class Resolver:
         resolve = _judge_once if len(href) + len(base) <= _LONGEST_CACHED else judge
         return resolve(href, base, self._origin, self._wanted, self._encoding)
 
-    def anchors(self, tree: LexborHTMLParser) -> tuple[list[tuple[LexborNode, Link]], str | None]:
+    def anchors(
+        self, tree: LexborHTMLParser
+    ) -> tuple[list[tuple[LexborNode, PageLink]], str | None]:
         """The page's links with their elements, and a note if the limit left some out."""
         nodes = tree.css(ANCHORS)
         found = [

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from crawlbeat.extraction.discovery import locales
-from crawlbeat.extraction.discovery.links import Link, describe, origin_of, path_of
+from crawlbeat.extraction.discovery.links import PageLink, describe, origin_of, path_of
 
 _LONGEST_KIND = 64
 
@@ -53,7 +53,7 @@ class Market:
         """Whether the address is under this market's own prefix."""
         return bool(self.prefix) and _is_under(path_of(url), self.prefix)
 
-    def foreign_prefix(self, link: Link) -> str:
+    def foreign_prefix(self, link: PageLink) -> str:
         """The prefix that puts a link in another market, or ""."""
         if not self.has_siblings:
             return ""
@@ -70,7 +70,7 @@ class Market:
         is_other = locales.code_of(link.prefix) != self.language
         return link.prefix if is_other and locales.is_unmistakable(link.prefix) else ""
 
-    def adopt(self, link: Link) -> Link:
+    def adopt(self, link: PageLink) -> PageLink:
         """The same page in this market, so that a link that switches markets leads nowhere new."""
         if not link.market_pairs and not self.pinned:
             return link
@@ -78,7 +78,7 @@ class Market:
 
 
 @lru_cache(maxsize=2048)
-def _adopted(link: Link, pinned: tuple[str, ...], usual: tuple[str, ...]) -> Link:
+def _adopted(link: PageLink, pinned: tuple[str, ...], usual: tuple[str, ...]) -> PageLink:
     keys = {pair.partition("=")[0] for pair in link.market_pairs}
     wanted = [*pinned, *(pair for pair in usual if pair.partition("=")[0] in keys)]
     if set(wanted) == set(link.market_pairs):

@@ -13,7 +13,7 @@ from crawlbeat.domain.common.urls import canonical
 from crawlbeat.extraction.discovery import locales, traps
 from crawlbeat.extraction.discovery.entries import PRICE, Anchor, upwards
 from crawlbeat.extraction.discovery.links import (
-    Link,
+    PageLink,
     Resolver,
     describe,
     on_site,
@@ -22,7 +22,7 @@ from crawlbeat.extraction.discovery.links import (
     without_keys,
 )
 from crawlbeat.extraction.discovery.market import Market, marker
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 
 _MOST_MARKETS = 300
 _MOST_CHOOSER_LINKS = 3  # besides those to its markets and its small print
@@ -40,11 +40,11 @@ _SMALL_PRINT = re.compile(
 
 class Alternate(NamedTuple):
     tag: str
-    link: Link
+    link: PageLink
 
 
 class MarketSigns:
-    def __init__(self, document: Document, here: Link) -> None:
+    def __init__(self, document: HtmlDocument, here: PageLink) -> None:
         self._document = document
         self._here = here
 
@@ -81,7 +81,7 @@ class MarketSigns:
             return marker(here.prefix, here.url)  # /ch/ in de-ch, beside de
         return {}
 
-    def twin_in(self, market: Market) -> Link | None:
+    def twin_in(self, market: Market) -> PageLink | None:
         """The page's own alternate in that market."""
         twins = [
             (tag != market.language, link)
@@ -135,7 +135,7 @@ class MarketSigns:
         others.sort(key=lambda other: (locales.is_unmistakable(other), other))
         return replace(market, others=tuple(others))
 
-    def choice(self, anchors: list[Anchor]) -> Link | None:
+    def choice(self, anchors: list[Anchor]) -> PageLink | None:
         """The market to go on to, if this front page does nothing but offer several."""
         if self._here.prefix or self._here.market_pairs or self._own_tags:
             return None
@@ -159,13 +159,13 @@ class MarketSigns:
             return None
         default = {link.url for tag, link in self.alternates if tag == "x-default"}
 
-        def rank(link: Link) -> tuple[bool, bool, bool]:
+        def rank(link: PageLink) -> tuple[bool, bool, bool]:
             code = tags.get(link.url) or _label(link)
             return link.url not in default, code != language, not locales.agrees(code, language)
 
         return min(offered, key=rank, default=None)
 
-    def market_at(self, choice: Link, anchors: list[Anchor]) -> Market:
+    def market_at(self, choice: PageLink, anchors: list[Anchor]) -> Market:
         """As much as a chooser shows of the market that was chosen."""
         prefix = "" if choice.is_home else _home_folder(choice)
         others = tuple(self._signed_prefixes(anchors, is_front=True) - {prefix})
@@ -214,17 +214,17 @@ class MarketSigns:
     def _own_tags(self) -> set[str]:
         return {tag for tag, link in self.alternates if self._is_here(link)} - {"x-default"}
 
-    def _is_here(self, link: Link) -> bool:
+    def _is_here(self, link: PageLink) -> bool:
         return canonical(link.url).rstrip("/") == canonical(self._here.url).rstrip("/")
 
-    def _is_switch_of(self, link: Link) -> bool:
+    def _is_switch_of(self, link: PageLink) -> bool:
         """Whether the link is this page but for its language or currency."""
         keys = {pair.partition("=")[0] for pair in (*link.market_pairs, *self._here.market_pairs)}
         return canonical(without_keys(link.url, keys)) == canonical(
             without_keys(self._here.url, keys)
         )
 
-    def _is_market_home(self, link: Link, signed: set[str]) -> bool:
+    def _is_market_home(self, link: PageLink, signed: set[str]) -> bool:
         if link.is_home:
             return bool(_language_of(link))
         return _home_folder(link) in signed
@@ -255,7 +255,7 @@ class MarketSigns:
                 signed |= prefixes
         return signed - {""}
 
-    def _own_prefix(self, onward: list[Link], signed: set[str]) -> str:
+    def _own_prefix(self, onward: list[PageLink], signed: set[str]) -> str:
         here, language = self._here, self._language
         counts = Counter(link.prefix for link in onward)
         prefix = here.prefix or next((p for p, n in counts.items() if 2 * n > len(onward)), "")
@@ -272,7 +272,7 @@ class MarketSigns:
         return prefix if is_enclosed and (here.prefix or not counts[""]) else ""
 
 
-def _usual_pairs(onward: list[Link], language: str) -> tuple[str, ...]:
+def _usual_pairs(onward: list[PageLink], language: str) -> tuple[str, ...]:
     """The language parameters that most links carry, or that name the page's own language."""
     counts = Counter(pair for link in onward for pair in link.market_pairs)
     usual: dict[str, str] = {}
@@ -301,15 +301,15 @@ def _tag(node: LexborNode) -> str:
     return node.attrs.sget("hreflang").strip().lower().replace("_", "-")
 
 
-def _home_folder(link: Link) -> str:
+def _home_folder(link: PageLink) -> str:
     path = path_of(link.url)
     return locales.home_prefix(path) or path.rstrip("/").lower()
 
 
-def _language_of(link: Link) -> str:
+def _language_of(link: PageLink) -> str:
     pairs = (pair.lower().partition("=") for pair in link.market_pairs)
     return next((value for key, _, value in pairs if locales.LANGUAGE_KEY.fullmatch(key)), "")
 
 
-def _label(link: Link) -> str:
+def _label(link: PageLink) -> str:
     return _language_of(link) or locales.code_of(_home_folder(link))

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.domain.crawling.pages import HINT, Follow
-from crawlbeat.extraction.discovery.links import Link, is_home, path_of, split_page_number
+from crawlbeat.extraction.discovery.links import PageLink, is_home, path_of, split_page_number
 
 _TRUSTED_PAGES = 10
 
@@ -45,14 +45,14 @@ class Trail(NamedTuple):
         return cls(*hint) if isinstance(hint, list) else cls(hint, "", "")
 
 
-def is_numbered(here: Link) -> bool:
+def is_numbered(here: PageLink) -> bool:
     """Whether its address alone makes it a page of a series. `/?p=12` is a post."""
     return here.number is not None and not (
         _MAY_BE_AN_ID.search(here.url) and is_home(split_page_number(here.url)[0])
     )
 
 
-def first_page(anchors: Iterable[tuple[LexborNode, Link]], here: Link) -> Link | None:
+def first_page(anchors: Iterable[tuple[LexborNode, PageLink]], here: PageLink) -> PageLink | None:
     """The link labelled "1" on a page that is numbered in a form of its own, such as /shoes/2."""
     shape = _shape(here)
     if here.number is not None:
@@ -67,14 +67,14 @@ def first_page(anchors: Iterable[tuple[LexborNode, Link]], here: Link) -> Link |
     )
 
 
-def may_repeat_first_page(pager: list[Link], here: Link) -> bool:
+def may_repeat_first_page(pager: list[PageLink], here: PageLink) -> bool:
     """`?page=1` does, unless the shop counts from 0."""
     return here.number == 0 or (
         here.number == 1 and all(split_page_number(link.url)[1] != 0 for link in pager)
     )
 
 
-def pager_links(anchors: Iterable[tuple[LexborNode, Link]], here: Link) -> list[Link]:
+def pager_links(anchors: Iterable[tuple[LexborNode, PageLink]], here: PageLink) -> list[PageLink]:
     """The links to other pages of the listing that `here` is a page of."""
     shape = _shape(here)
     found = {}
@@ -92,7 +92,7 @@ def pager_links(anchors: Iterable[tuple[LexborNode, Link]], here: Link) -> list[
 
 
 def turn_pages(
-    pager: list[Link], here: Link, trail: Trail, kind: str, carry: dict[str, Any]
+    pager: list[PageLink], here: PageLink, trail: Trail, kind: str, carry: dict[str, Any]
 ) -> list[Follow]:
     """Where to go from a page of a listing. Pagination adds no depth."""
     has_entries = trail.links != _digest([])
@@ -125,7 +125,7 @@ def _digest(entries: Iterable[str]) -> str:
     return hashlib.blake2b("\n".join(sorted(entries)).encode(), digest_size=8).hexdigest()
 
 
-def _shape(link: Link) -> str:
+def _shape(link: PageLink) -> str:
     return _DIGITS.sub("", path_of(link.series))
 
 

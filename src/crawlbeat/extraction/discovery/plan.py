@@ -19,7 +19,7 @@ from crawlbeat.extraction.discovery.links import (
     split_page_number,
 )
 from crawlbeat.extraction.discovery.market import Market
-from crawlbeat.extraction.document import Document, parse_html, parse_json
+from crawlbeat.extraction.document import HtmlDocument, parse_html, parse_json
 from crawlbeat.extraction.platforms import bulk, sample_page, shopify, woocommerce
 from crawlbeat.extraction.probes import read_probe
 from crawlbeat.extraction.reading import challenge
@@ -171,7 +171,7 @@ def _with_sitemaps(
     return replace(reading, follow=[robots, *reading.follow])
 
 
-def _bulk_json(document: Document, url: str, kind: str) -> Follow | None:
+def _bulk_json(document: HtmlDocument, url: str, kind: str) -> Follow | None:
     if describe(url).market_pairs:
         return None  # the JSON would answer for the shop's default market
     is_root = kind == Kind.ROOT
@@ -238,6 +238,6 @@ def _refuse_blank(response: WebResponse) -> None:
         raise TaskFailure(ErrorClass.SERVER, "the page is blank")
 
 
-def _refuse_challenge(document: Document) -> None:
+def _refuse_challenge(document: HtmlDocument) -> None:
     if reason := challenge(document):
         raise TaskFailure(ErrorClass.BLOCKED, reason)

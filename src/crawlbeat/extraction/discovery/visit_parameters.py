@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from crawlbeat.extraction.discovery import traps
-from crawlbeat.extraction.discovery.links import Link, path_of, without_keys
+from crawlbeat.extraction.discovery.links import PageLink, path_of, without_keys
 from crawlbeat.extraction.url_shapes import is_handler
 
 _MOST_LINKS_IN_A_CARD = 4
@@ -20,7 +20,9 @@ class _Use(NamedTuple):
     value: str
 
 
-def per_visit_keys(links: list[Link], here: Link, canonical_url: str, is_product: bool) -> set[str]:
+def per_visit_keys(
+    links: list[PageLink], here: PageLink, canonical_url: str, is_product: bool
+) -> set[str]:
     """Only parameters of unknown meaning are weighed, so a product's id is never among them."""
     carriers: dict[str, dict[str, str]] = defaultdict(dict)
     for link in links:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from crawlbeat.extraction.document import JSON_DECODER, Document
+from crawlbeat.extraction.document import JSON_DECODER, HtmlDocument
 from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK
 from crawlbeat.extraction.reading.values import identifier, markup_text
 from crawlbeat.extraction.reading.variants import MAX_VARIANTS
@@ -24,7 +24,7 @@ _MAX_CONFIGS = 10
 Json = dict[str, Any]
 
 
-def variants(document: Document, parent_id: str, shown_price: str | None) -> list[Fields]:
+def variants(document: HtmlDocument, parent_id: str, shown_price: str | None) -> list[Fields]:
     config = _config(document, parent_id)
     options: dict[str, list[Json]] = {}
     attributes = _entries(config.get("attributes"))[:20]
@@ -53,7 +53,7 @@ def variants(document: Document, parent_id: str, shown_price: str | None) -> lis
     return found if any("price" in fields for fields in found) else []
 
 
-def _config(document: Document, parent_id: str) -> Json:
+def _config(document: HtmlDocument, parent_id: str) -> Json:
     text = document.text
     if any(mark in text for mark in _MARKS):
         for start in islice(_CONFIG.finditer(text), _MAX_CONFIGS):

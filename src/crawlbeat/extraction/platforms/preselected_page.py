@@ -6,7 +6,7 @@ The shop preselects another when that one sells out, so the reading must say whi
 import re
 from typing import NamedTuple
 
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading.stock import OUT_OF_STOCK
 from crawlbeat.extraction.structured.offers import Fields
 
@@ -20,7 +20,7 @@ class Preselected(NamedTuple):
     parent_id: str | None
 
 
-def preselected(document: Document, form_id: str | None, fields: Fields) -> Preselected | None:
+def preselected(document: HtmlDocument, form_id: str | None, fields: Fields) -> Preselected | None:
     """`form_id` is the id in the order form: the product's in PrestaShop, else the variant's."""
     tree = document.tree
     space, _, number = (form_id or "").partition(":")

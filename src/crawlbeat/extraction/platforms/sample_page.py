@@ -6,7 +6,7 @@ from crawlbeat.domain.catalogue.diff.values.relations import is_tax
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import on_site, origin_of
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading import read_products
 
 
@@ -20,7 +20,7 @@ def sample_of(request: PageRequest, products: list[Product]) -> list[Follow]:
     return []
 
 
-def read_sample(request: PageRequest, document: Document) -> PageReading:
+def read_sample(request: PageRequest, document: HtmlDocument) -> PageReading:
     """If the JSON is on another tax basis than the page shows, the shop is read by its pages."""
     shown = [each.witnesses.get("text", {}).get("price") for each in read_products(document)]
     if len(shown) == 1 and shown[0] and is_tax(Decimal(shown[0]), Decimal(request.carry["price"])):

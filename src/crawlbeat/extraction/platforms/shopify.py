@@ -11,7 +11,7 @@ from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import is_home, origin_of
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.platforms import bulk
 from crawlbeat.extraction.platforms.bulk import Json
 from crawlbeat.extraction.reading import clean_text, machine_price
@@ -28,7 +28,7 @@ _COLLECTION = re.compile(r"/collections/(?!vendors|types)[^/?]+$")
 _LISTING = re.compile(r"(/[a-z]{2}(-[a-zA-Z]{2})?)?(/collections/(?!vendors|types)[^/?]+)?/?")
 
 
-def offered(document: Document, url: str, whole_site: bool) -> Follow | None:
+def offered(document: HtmlDocument, url: str, whole_site: bool) -> Follow | None:
     """The JSON of the shop, market or collection that the page shows, if it is Shopify's."""
     if not _SIGNS.search(document.text):
         return None

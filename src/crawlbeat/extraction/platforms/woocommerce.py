@@ -10,7 +10,7 @@ from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, PageRequest, Product
 from crawlbeat.extraction.discovery.kinds import Kind
 from crawlbeat.extraction.discovery.links import on_site, origin_of
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.platforms import bulk
 from crawlbeat.extraction.platforms.bulk import Json
 from crawlbeat.extraction.reading.values import clean_text, identifier, markup_text
@@ -27,7 +27,7 @@ _ONE_FOLDER = re.compile(r"[^/?]+/")
 _API_ROOT = re.compile(r"(index\.php/?)?(wp-json/|\?rest_route=/)$")
 
 
-def offered(document: Document, url: str, whole_site: bool) -> Follow | None:
+def offered(document: HtmlDocument, url: str, whole_site: bool) -> Follow | None:
     """The shop's JSON, if the page is the front of a WooCommerce shop."""
     if not _SIGNS.search(document.text):
         return None

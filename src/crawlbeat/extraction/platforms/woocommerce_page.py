@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.domain.execution.failures import TaskFailure
-from crawlbeat.extraction.document import Document, parse_json
+from crawlbeat.extraction.document import HtmlDocument, parse_json
 from crawlbeat.extraction.reading.stock import PREORDER, availability
 from crawlbeat.extraction.reading.values import identifier, markup_text
 from crawlbeat.extraction.reading.variants import MAX_VARIANTS
@@ -19,20 +19,20 @@ ID_SPACE = "woocommerce"
 _POST_ID = re.compile(r"(?<!\S)postid-([0-9]{1,20})(?!\S)")
 
 
-def product_id(document: Document) -> str | None:
+def product_id(document: HtmlDocument) -> str | None:
     body = document.tree.body
     classes = body.attrs.sget("class") if body else ""
     post = _POST_ID.search(classes)
     return post[1] if post and "single-product" in classes.split() else None
 
 
-def is_grouped(document: Document) -> bool:
+def is_grouped(document: HtmlDocument) -> bool:
     """Whether the page only bundles products that have pages of their own."""
     post_id = product_id(document)
     return bool(post_id and document.tree.css_first(f"#product-{post_id}.product-type-grouped"))
 
 
-def variations(document: Document, parent_id: str) -> list[Fields]:
+def variations(document: HtmlDocument, parent_id: str) -> list[Fields]:
     """With their prices as shown. A product with over 30 has none: scripts fetch the one chosen."""
     if "data-product_variations" not in document.text:
         return []

@@ -2,14 +2,14 @@
 
 import re
 
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.visible.elements import UNSEEN_TAGS, short_text
 
 _SHORT_PAGE = 1200  # characters of visible text
 _FEW_LINKS = 10
 _EMPTY_PAGE = 200
 
-_WALLS = {
+_BLOCK_PHRASES = {
     "a captcha": r"captcha|robot check|are you (?:a )?(?:human|robot|person)|not a robot|"
     r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|['’]re) (?:a |not a )?"
     r"(?:human|person|bot)|human verification|press (?:&|and) hold|"
@@ -32,13 +32,13 @@ _WALLS = {
     r"internal server error|database connection|wartungs(?:arbeiten|modus)|en maintenance|"
     r"en mantenimiento|점검 ?중|メンテナンス中",
 }
-_PATTERNS = {reason: re.compile(words) for reason, words in _WALLS.items()}
-_VENDOR_WALLS = (
+_PATTERNS = {reason: re.compile(words) for reason, words in _BLOCK_PHRASES.items()}
+_VENDOR_BLOCKS = (
     "#challenge-form,#cf-challenge-running,#challenge-error-text,#px-captcha,#sec-if-cpt-container,"
     'iframe[src*="captcha-delivery.com"],iframe[src*="_Incapsula_Resource"],'
     'form[action*="validateCaptcha"]'
 )
-_WALL_SCRIPTS = ("_cf_chl_opt", "captcha-delivery.com", "_Incapsula_Resource", "awsWafCookie")
+_BLOCK_SCRIPTS = ("_cf_chl_opt", "captcha-delivery.com", "_Incapsula_Resource", "awsWafCookie")
 _WIDGETS = ".g-recaptcha,.h-captcha,.cf-turnstile,input[name*=captcha i]"
 _ORDINARY_FIELDS = "textarea:not([name*=captcha i]),input[type=email],input[type=password]"
 _LOCKED = re.compile(r"password.protected|(?:store|shop|site) (?:using )?password|opening soon")
@@ -52,12 +52,12 @@ _NOT_FOUND = re.compile(
 )
 
 
-def challenge(document: Document) -> str | None:
+def challenge(document: HtmlDocument) -> str | None:
     """Why this page is not the one asked for, if it is a wall. For pages without products."""
     tree = document.tree
     text = _visible_text(document, _SHORT_PAGE).lower()
     short = len(text) < _SHORT_PAGE
-    if short and tree.css_first(_VENDOR_WALLS):
+    if short and tree.css_first(_VENDOR_BLOCKS):
         return "a bot check"
     if tree.css_first('form[action$="/password"] input[type=password]') and not tree.css_first(
         "form[action$='/password'] input[type=email]"
@@ -79,12 +79,12 @@ def challenge(document: Document) -> str | None:
     if bare and not is_form and len(text) < _EMPTY_PAGE:
         if tree.css_first(_WIDGETS):
             return "a captcha"
-        if any(marker in document.text for marker in _WALL_SCRIPTS):
+        if any(marker in document.text for marker in _BLOCK_SCRIPTS):
             return "a bot check"
     return None
 
 
-def needs_browser(document: Document) -> bool:
+def needs_browser(document: HtmlDocument) -> bool:
     """Whether the page is a shell that its scripts would fill."""
     tree = document.tree
     if not tree.css_first('script:not([type*="json" i])'):
@@ -107,7 +107,7 @@ def says_not_found(heading: str) -> bool:
     return bool(_NOT_FOUND.search(heading.lower()))
 
 
-def _visible_text(document: Document, enough: int) -> str:
+def _visible_text(document: HtmlDocument, enough: int) -> str:
     parts: list[str] = []
     body = document.tree.body
     pending = [body.first_child if body else None]

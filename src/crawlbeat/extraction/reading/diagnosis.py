@@ -2,7 +2,7 @@
 
 import re
 
-from crawlbeat.extraction.document import Document, is_site_root
+from crawlbeat.extraction.document import HtmlDocument, is_site_root
 from crawlbeat.extraction.platforms import woocommerce_page
 from crawlbeat.extraction.reading.block_detection import needs_browser
 from crawlbeat.extraction.reading.side_pages import is_side_page
@@ -17,13 +17,13 @@ _PRODUCT_TYPE = re.compile(r"""@type["']?\s{0,9}:\s{0,9}["']Product(?:Group)?["'
 _SHELL = "scripts fill the page, so it needs a browser"
 
 
-def why_unread(document: Document) -> str | None:
+def why_unread(document: HtmlDocument) -> str | None:
     """For a page without an item of its own: the reason, if it looks like one product's page."""
     subject = Subject(document)
     return None if _other_kind(subject) else _fault(subject, _shown(subject))
 
 
-def why_nothing(document: Document) -> str:
+def why_nothing(document: HtmlDocument) -> str:
     """For any page without items: what it is instead, or what it lacks."""
     subject = Subject(document)
     if needs_browser(document) and not subject.is_missing:

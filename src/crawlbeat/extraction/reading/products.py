@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.crawling.pages import Product
-from crawlbeat.extraction.document import Document, is_site_root
+from crawlbeat.extraction.document import HtmlDocument, is_site_root
 from crawlbeat.extraction.platforms import woocommerce_page
 from crawlbeat.extraction.reading.identity import group, identified
 from crawlbeat.extraction.reading.merging import merged
@@ -28,7 +28,7 @@ from crawlbeat.extraction.visible.product import ShownProduct
 _CORE = frozenset({"sku", "name", "price", "currency", "availability"})
 
 
-def read_products(document: Document) -> list[Product]:
+def read_products(document: HtmlDocument) -> list[Product]:
     """The page's own product, one item a variant; or, if it has none, the products it lists."""
     subject = unfolded(Subject(document))
     document = subject.document
@@ -146,7 +146,7 @@ def _adopt_code(product: Product) -> None:
         fields["sku"], product.sources["sku"] = fields["code"], product.sources["code"]
 
 
-def _finished(product: Product, document: Document, url: str) -> Product:
+def _finished(product: Product, document: HtmlDocument, url: str) -> Product:
     fields, sources = product.fields, product.sources
     fields.pop("code", None)
     bulk = fields.pop("bulk_price", None)

@@ -6,7 +6,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.domain.common.urls import canonical
-from crawlbeat.extraction.document import Document, is_site_root
+from crawlbeat.extraction.document import HtmlDocument, is_site_root
 from crawlbeat.extraction.reading.block_detection import says_not_found
 from crawlbeat.extraction.reading.values import markup_text
 from crawlbeat.extraction.structured.opengraph import opengraph_tags
@@ -40,7 +40,7 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
 class Subject:
     """What a page says it is about, in its address, title and heading."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: HtmlDocument) -> None:
         self.document = document
         self.tags = opengraph_tags(document)
         self._searches = Budget(20)  # nested products would each search the same elements

@@ -1,6 +1,6 @@
 """Pages that hold their filled-in product in a template, for a script to put in place."""
 
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading.subject import Subject
 
 _TEMPLATES = 'script[type="text/x-template"]'
@@ -20,5 +20,5 @@ def unfolded(subject: Subject) -> Subject:
         script.html or "" for script in document.tree.css('body script[type*="ld+json"]')
     )
     html = f"<html>{document.tree.head.html}<body>{body}{markup}"
-    filled = Subject(Document(document.url, html, document.encoding))
+    filled = Subject(HtmlDocument(document.url, html, document.encoding))
     return filled if filled.name in subject.titles else subject

@@ -13,7 +13,7 @@ from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.workflows.recipe import Selector
 from crawlbeat.domain.workflows.templates import as_text
-from crawlbeat.extraction.document import JSON_DECODER, Document, parse_html, parse_json
+from crawlbeat.extraction.document import JSON_DECODER, HtmlDocument, parse_html, parse_json
 from crawlbeat.extraction.recipe.elements import Role, element_value
 from crawlbeat.extraction.recipe.resolving import resolve
 from crawlbeat.extraction.recipe.syntax import REGEX_SECONDS, compile_path, compile_regex
@@ -33,7 +33,7 @@ class Source:
 
     def __init__(self, response: WebResponse, is_json: bool) -> None:
         self.url = response.url
-        self.document: Document | None = None
+        self.document: HtmlDocument | None = None
         self.root: Any
         self._body = response.body
         self._embedded: dict[tuple[int, str | None], Any] = {}

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from crawlbeat.domain.execution.failures import TaskFailure
-from crawlbeat.extraction.document import Document, parse_json
+from crawlbeat.extraction.document import HtmlDocument, parse_json
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 # Strings are matched first and whole, so that no repair reaches into text.
@@ -22,11 +22,11 @@ _NEXT_PAIR = re.compile(r'"\s*+:')
 _CDATA_COMMENT = re.compile(r"\A\s*+//\s*+<!\[CDATA\[")
 
 
-def json_ld_blocks(document: Document) -> list[Any]:
+def json_ld_blocks(document: HtmlDocument) -> list[Any]:
     return [value for text in json_ld_scripts(document) if (value := read_block(text)) is not None]
 
 
-def json_ld_scripts(document: Document) -> list[str]:
+def json_ld_scripts(document: HtmlDocument) -> list[str]:
     return [script.text() for script in document.tree.css('script[type*="ld+json" i]')]
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.structured.graph import Node, Shown
 from crawlbeat.extraction.visible.elements import Budget, is_struck, short_text
 
@@ -14,7 +14,7 @@ _PRICES = frozenset({"price", "lowprice", "highprice"})
 _UNUSED = frozenset({"description", "reviewbody", "articlebody", "text"})
 
 
-def microdata_items(document: Document) -> list[Node]:
+def microdata_items(document: HtmlDocument) -> list[Node]:
     """The top-level items, with property names in lower case."""
     scopes = document.tree.css("[itemscope],[itemtype]")
     if not any(_sells(scope.attrs.sget("itemtype").lower()) for scope in scopes):

@@ -2,13 +2,13 @@
 
 from decimal import Decimal
 
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading.stock import availability
 from crawlbeat.extraction.reading.values import gtin, identifier, markup_text
 from crawlbeat.extraction.structured.offers import Fields, stated_currency, stated_price
 
 
-def opengraph_tags(document: Document) -> dict[str, str]:
+def opengraph_tags(document: HtmlDocument) -> dict[str, str]:
     """The first value of each tag, without the prefixes that shops mix up."""
     tags: dict[str, str] = {}
     for meta in document.tree.tags("meta"):

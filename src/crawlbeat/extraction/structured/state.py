@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from crawlbeat.domain.catalogue.money.currencies import NO_DECIMALS
-from crawlbeat.extraction.document import JSON_DECODER, Document
+from crawlbeat.extraction.document import JSON_DECODER, HtmlDocument
 from crawlbeat.extraction.reading.stock import availability
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.reading.values import gtin, identifier, markup_text
@@ -60,7 +60,7 @@ def _same(value: str | None) -> str | None:
     return value.rstrip("0").rstrip(".") if value and "." in value else value
 
 
-def _embedded_values(document: Document) -> Iterator[Any]:
+def _embedded_values(document: HtmlDocument) -> Iterator[Any]:
     failures = 0
     for script in document.tree.tags("script"):
         kind = script.attrs.sget("type")

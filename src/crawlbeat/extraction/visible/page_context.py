@@ -50,7 +50,7 @@ class Look(NamedTuple):
 
 @dataclass(slots=True)
 class Line:
-    ring: int  # how many levels above the heading the line and the heading meet
+    dom_distance: int  # how many levels above the heading the line and the heading meet
     follows: bool  # comes after the heading
     text: str = ""
     looks: list[tuple[int, Look]] = field(default_factory=list)  # by where each piece starts
@@ -74,7 +74,7 @@ class Line:
         self.text += text
 
 
-class Surroundings:
+class PageContext:
     """The lines and controls that may be about the page's product, nearest first.
 
     Menus, filters, hidden parts and whatever is about other products are left out.
@@ -84,22 +84,24 @@ class Surroundings:
         self.lines: list[Line] = []
         self.controls: list[tuple[int, LexborNode]] = []  # buttons, each with its ring
         self.choices: set[int] = set()  # the rings that have options to choose from
-        self.listing_ring: int | None = None  # of the nearest control that arranges by price
+        self.listing_distance: int | None = None  # of the nearest control that arranges by price
         self._subject = subject
         self._budget = Budget(60_000)
         self.in_card = Teasers(subject, heading).hold
         self._ancestors = {heading.mem_id}
         self._read([heading], 0, True, heading)
-        inner, ring = heading, 1
+        inner, dom_distance = heading, 1
         while inner.tag != "body" and (outer := inner.parent) is not None:
             self._ancestors.add(outer.mem_id)
             known = len(self.lines)
-            self._read(list(following(inner)), ring, True, outer)
-            self._read(list(preceding(inner))[::-1], ring, False, outer)
-            inner, ring = outer, ring + (len(self.lines) > known)
+            self._read(list(following(inner)), dom_distance, True, outer)
+            self._read(list(preceding(inner))[::-1], dom_distance, False, outer)
+            inner, dom_distance = outer, dom_distance + (len(self.lines) > known)
 
-    def _read(self, nodes: list[LexborNode], ring: int, follows: bool, parent: LexborNode) -> None:
-        line = Line(ring, follows)
+    def _read(
+        self, nodes: list[LexborNode], dom_distance: int, follows: bool, parent: LexborNode
+    ) -> None:
+        line = Line(dom_distance, follows)
         pending: list[tuple[LexborNode | None, Look]] = self._inside(nodes, Look(parent), follows)
         while pending and self._budget.spend():
             node, look = pending.pop()
@@ -107,35 +109,35 @@ class Surroundings:
                 text = tidy((node.text_content or "")[:5000])[: MAX_PRICE_TEXT + 1]
                 if text and not look.in_filter:
                     line.add(text, look)
-                elif text and self.listing_ring is None and is_about_prices(text):
-                    self.listing_ring = ring
+                elif text and self.listing_distance is None and is_about_prices(text):
+                    self.listing_distance = dom_distance
                 continue
             if line.text and (node is None or node.tag not in INLINE_TAGS):
                 self.lines.append(line)
-                line = Line(ring, follows)
+                line = Line(dom_distance, follows)
             if node is None or not node.is_element_node:
                 continue
             tag = node.tag
             if tag == "select" or (tag == "input" and node.attrs.sget("type") == "radio"):
-                self.choices.add(ring)
+                self.choices.add(dom_distance)
             if tag in _SKIPPED_TAGS and tag != "select":
                 continue
             words = hints(node)
-            if ring and (is_hidden(node) or is_about_others(words)):
+            if dom_distance and (is_hidden(node) or is_about_others(words)):
                 continue
-            if ring and tag in ("a", "input", "select") and arranges_by_price(node, words):
-                self.listing_ring = self.listing_ring or ring
+            if dom_distance and tag in ("a", "input", "select") and arranges_by_price(node, words):
+                self.listing_distance = self.listing_distance or dom_distance
                 continue
             if tag == "select":
                 continue
             if tag in ("button", "input") or (tag == "a" and BUTTON_CLASS.search(words)):
-                self.controls.append((ring, node))
-            elif tag == "a" and ring and self._plainly_leads_away(node):
+                self.controls.append((dom_distance, node))
+            elif tag == "a" and dom_distance and self._plainly_leads_away(node):
                 continue  # menus and teasers, which are most of a page
             if tag not in INLINE_TAGS:
                 pending.append((None, look))  # ends the line
             struck = look.struck or strikes(node, words)
-            in_filter = look.in_filter or (ring > 0 and is_filter(words))
+            in_filter = look.in_filter or (dom_distance > 0 and is_filter(words))
             look = Look(node, (words, *look.hints[:3]), struck, in_filter)
             pending += self._inside(list(node.iter(include_text=True)), look, True)
         if line.text:

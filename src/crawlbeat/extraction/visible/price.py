@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from crawlbeat.domain.catalogue.money.prices import FORMER, PRICE_WORDS, Amount, amounts
-from crawlbeat.extraction.visible.page_context import Line, Look, Surroundings
+from crawlbeat.extraction.visible.page_context import Line, Look, PageContext
 from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax, tax_of, without_tax_label
 from crawlbeat.extraction.visible.tiers import is_an_option, least_quantity
 
@@ -63,7 +63,7 @@ class ShownPrice(NamedTuple):
         return Decimal(self.amount.read(currency)[0] or 0)
 
 
-def shown_prices(around: Surroundings, currency: str | None) -> list[ShownPrice]:
+def shown_prices(around: PageContext, currency: str | None) -> list[ShownPrice]:
     """The amounts that may be the product's present or former price, nearest first."""
     found = []
     for tried, price in enumerate(_candidates(around.lines)):
@@ -85,7 +85,7 @@ def _is_undercut(price: ShownPrice, after: ShownPrice, currency: str | None) -> 
         bool(_REGULAR_LABEL.search(price.line.text, 0, price.amount.start))
         and after.marked
         and not (after.former or after.amount.start or after.quantity)
-        and (after.line.ring, after.tax) == (price.line.ring, price.tax)
+        and (after.line.dom_distance, after.tax) == (price.line.dom_distance, price.tax)
         and not _WORDS.search(without_tax_label(after.line.text[after.amount.end :]))
         and after.value(currency) < price.value(currency)
     )
@@ -124,9 +124,13 @@ def present_prices(prices: list[ShownPrice], currency: str | None) -> list[Shown
 
     def is_outdone(price: ShownPrice, value: Decimal) -> bool:
         for other, its in present:
-            if other.tax == NET or other.line.ring > price.line.ring + 1:
+            if other.tax == NET or other.line.dom_distance > price.line.dom_distance + 1:
                 continue
-            if price.tax == NET and its >= value and other.line.ring <= price.line.ring:
+            if (
+                price.tax == NET
+                and its >= value
+                and other.line.dom_distance <= price.line.dom_distance
+            ):
                 return True
             if (price.tax == NET or (other.tax, price.tax) == (GROSS, None)) and adds_tax(
                 value, its
@@ -158,12 +162,12 @@ def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice |
     ):
         return None  # the price with tax is there, and only looks like a former one
     nearest = present[0].line
-    if any(price.former and price.line.ring < nearest.ring - 1 for price in prices):
+    if any(price.former and price.line.dom_distance < nearest.dom_distance - 1 for price in prices):
         return None  # the price beside the former one is unreadable, and this is another's
     rivals = [
         one
         for one in present
-        if (one.line.ring, one.line.follows) == (nearest.ring, nearest.follows)
+        if (one.line.dom_distance, one.line.follows) == (nearest.dom_distance, nearest.follows)
     ]
     first = rivals[0]
     second = next((one for one in rivals if one.value(currency) != first.value(currency)), None)
@@ -208,7 +212,7 @@ def former_price(
     prices: list[ShownPrice], paid: ShownPrice, currency: str | None
 ) -> ShownPrice | None:
     """One that is struck through, or else the higher one beside a reduced price."""
-    near = [one for one in prices if one.line.ring == paid.line.ring]
+    near = [one for one in prices if one.line.dom_distance == paid.line.dom_distance]
     higher = (
         one
         for one in near
@@ -250,7 +254,9 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
             alone = amount.number == text and look.hinted(_PRICE_HINT, 1) and len(text) > 2
             if not (amount.sign or alone) or look.hinted(_ASIDE_HINT):
                 continue
-            if (look.hinted(_BASE_HINT) and _UNIT.search(text)) or not (line.ring or hinted):
+            if (look.hinted(_BASE_HINT) and _UNIT.search(text)) or not (
+                line.dom_distance or hinted
+            ):
                 continue  # a price by weight, or an amount in the product's name
             label = text[max(0, amount.start - 40) : amount.start]
             # In a table or a definition list, the label is a line of its own.
@@ -267,7 +273,7 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
             former = look.struck or bool(FORMER.search(label))
             # An amount that nothing calls a price must stand by itself.
             is_bare = (
-                line.ring > 0
+                line.dom_distance > 0
                 and len(_WORDS.findall(text)) <= _SENTENCE
                 and not _ENDS_IN_A_WORD.search(label)
                 and not look.hinted(_BANNER_HINT)
@@ -285,12 +291,12 @@ def _is_label(line: Line) -> bool:
     return in_cell or line.text.endswith(":") or bool(FORMER.match(line.text))
 
 
-def all_amounts(around: Surroundings, reach: int) -> Iterator[tuple[Amount, bool]]:
+def all_amounts(around: PageContext, reach: int) -> Iterator[tuple[Amount, bool]]:
     """Every sum of money by the heading or below it, and whether it is a teaser's."""
     found = (
         (amount, line)
         for line in around.lines
-        if line.ring <= (reach if line.follows else 1) and _DIGIT.search(line.text)
+        if line.dom_distance <= (reach if line.follows else 1) and _DIGIT.search(line.text)
         for amount in amounts(line.text)
         if amount.sign
     )

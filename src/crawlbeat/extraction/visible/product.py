@@ -13,7 +13,7 @@ from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.visible.elements import hints
 from crawlbeat.extraction.visible.order_form import order_form
-from crawlbeat.extraction.visible.page_context import Surroundings
+from crawlbeat.extraction.visible.page_context import PageContext
 from crawlbeat.extraction.visible.price import (
     ShownPrice,
     all_amounts,
@@ -51,8 +51,8 @@ class ShownProduct:
         self._currency = currency
 
     @cached_property
-    def _around(self) -> Surroundings:
-        return Surroundings(self._subject, self.heading)
+    def _around(self) -> PageContext:
+        return PageContext(self._subject, self.heading)
 
     @property
     def is_read(self) -> bool:
@@ -82,12 +82,12 @@ class ShownProduct:
     @property
     def _reach(self) -> int:
         """Far from both the heading and the order button, an amount is about something else."""
-        return max(self._buttons[0].ring + 1 if self._buttons else _NEAR + 1, _NEAR)
+        return max(self._buttons[0].dom_distance + 1 if self._buttons else _NEAR + 1, _NEAR)
 
     @cached_property
     def _prices(self) -> list[ShownPrice]:
         prices = shown_prices(self._around, self._currency)
-        return [price for price in prices if price.line.ring <= self._reach]
+        return [price for price in prices if price.line.dom_distance <= self._reach]
 
     @cached_property
     def _present(self) -> list[ShownPrice]:
@@ -99,9 +99,9 @@ class ShownProduct:
 
     @cached_property
     def _notice(self) -> Notice | None:
-        rings = [button.ring for button in self._buttons[:1]]
-        rings += [self._paid.line.ring] if self._paid else []
-        return stock_notice(self._around, max(rings, default=_NEAR) + 1, self._buttons)
+        dom_distances = [button.dom_distance for button in self._buttons[:1]]
+        dom_distances += [self._paid.line.dom_distance] if self._paid else []
+        return stock_notice(self._around, max(dom_distances, default=_NEAR) + 1, self._buttons)
 
     @property
     def availability(self) -> str | None:
@@ -189,7 +189,7 @@ class ShownProduct:
     def is_clear(self) -> bool:
         """Whether the price stands close to the heading and has no rival."""
         paid = self._paid
-        if paid is None or not paid.amount.sign or paid.line.ring > _NEAR:
+        if paid is None or not paid.amount.sign or paid.line.dom_distance > _NEAR:
             return False
         rivals = {one.value(self._currency) for one in self._present}
         rivals.discard(Decimal(self.pricing.get("list_price", 0)))
@@ -198,12 +198,12 @@ class ShownProduct:
     @property
     def is_listing(self) -> bool:
         """Whether a control to sort or filter by price is as near as its price or order button."""
-        ring = self._around.listing_ring
-        if ring is None:
+        dom_distance = self._around.listing_distance
+        if dom_distance is None:
             return False
-        own = [button.ring for button in self._buttons[:1]]
-        own += [self._paid.line.ring] if self._paid else []
-        return ring <= max(own, default=ring)
+        own = [button.dom_distance for button in self._buttons[:1]]
+        own += [self._paid.line.dom_distance] if self._paid else []
+        return dom_distance <= max(own, default=dom_distance)
 
     @property
     def lists_others(self) -> bool:
@@ -224,7 +224,7 @@ class ShownProduct:
             return True  # the notice stands in for the order button
         if self.availability == OUT_OF_STOCK and self._in_product_box and not self.lists_others:
             return True  # many shops take the price off what is sold out
-        if self._paid and priced and self._paid.line.ring <= 1 and self._in_product_box:
+        if self._paid and priced and self._paid.line.dom_distance <= 1 and self._in_product_box:
             return True
         if (form := order_form(self._subject)) and form.holds_heading:
             return True

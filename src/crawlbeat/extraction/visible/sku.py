@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from crawlbeat.extraction.document import Document
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading.values import gtin, identifier
 from crawlbeat.extraction.visible.elements import preceding, upwards
-from crawlbeat.extraction.visible.page_context import Line, Look, Surroundings
+from crawlbeat.extraction.visible.page_context import Line, Look, PageContext
 
 _LABEL = re.compile(
     r"(?<![\w-])(?:sku(?: ?(?:code|number|id))?|asin|"
@@ -50,7 +50,7 @@ _ID_ATTRIBUTES = ("data-sku", "data-product-id", "data-productid", "data-pid", "
 _MAX_TRIES = 30
 
 
-def shown_sku(around: Surroundings, url: str) -> str | None:
+def shown_sku(around: PageContext, url: str) -> str | None:
     """Of the codes called an article number: one in the page's address, else the nearest."""
     ranked = [
         (len(code) < 5 or code not in url, bool(_MAYBE_THE_MAKERS.search(label)), place, code)
@@ -62,7 +62,7 @@ def shown_sku(around: Surroundings, url: str) -> str | None:
     return min(ranked)[-1] if ranked else None
 
 
-def shown_details(around: Surroundings) -> dict[str, str]:
+def shown_details(around: PageContext) -> dict[str, str]:
     """The nearest gtin, mpn and model that the page labels."""
     found: dict[str, str] = {}
     lines = around.lines
@@ -79,7 +79,11 @@ def shown_details(around: Surroundings) -> dict[str, str]:
                 kind, code = ("gtin", digits) if (digits := gtin(code)) else ("model", code)
             found.setdefault(kind, code)
     # osCommerce and its heirs put the model in brackets, on a second line of the heading.
-    if len(lines) > 1 and not lines[1].ring and (model := _BRACKETED.fullmatch(lines[1].text)):
+    if (
+        len(lines) > 1
+        and not lines[1].dom_distance
+        and (model := _BRACKETED.fullmatch(lines[1].text))
+    ):
         found.setdefault("model", model[1])
     return found
 
@@ -133,7 +137,7 @@ def _labelled_codes(lines: list[Line]) -> Iterator[tuple[str, Look, str]]:
             yield code, look, line.text[: label.end()] if label else ""
 
 
-def addressed_id(document: Document, around: Surroundings) -> str | None:
+def addressed_id(document: HtmlDocument, around: PageContext) -> str | None:
     """A code in the page's address that the page also gives as its product's id."""
     path = document.canonical_url.split("/", 3)[-1]
     tokens = [

@@ -13,7 +13,7 @@ from crawlbeat.extraction.reading.stock import (
     stock_phrase,
 )
 from crawlbeat.extraction.visible.elements import hints, short_text
-from crawlbeat.extraction.visible.page_context import Surroundings
+from crawlbeat.extraction.visible.page_context import PageContext
 
 _BUY = re.compile(
     r"add(?: \w+)? to (?:\w+ )?(?:cart|basket|bag|trolley)|^buy(?: it)?(?: now)?$|^order now|"
@@ -47,7 +47,7 @@ _NEAR = 3  # rings
 
 
 class BuyButton(NamedTuple):
-    ring: int
+    dom_distance: int
     label: str
     enabled: bool
 
@@ -61,55 +61,57 @@ def is_buy_button(control: LexborNode) -> bool:
     return bool(_BUY.search(_label(control)) or _BUY_HINT.search(hints(control)))
 
 
-def buy_buttons(around: Surroundings) -> list[BuyButton]:
+def buy_buttons(around: PageContext) -> list[BuyButton]:
     """The buttons that order the page's own product, nearest first."""
     found = [
-        (ring, control)
-        for ring, control in around.controls
+        (dom_distance, control)
+        for dom_distance, control in around.controls
         if control.attrs.sget("type") != "hidden" and is_buy_button(control)
     ]
     return [
-        BuyButton(ring, _label(control), is_enabled(control))
-        for ring, control in found[:_MAX_TRIES]
+        BuyButton(dom_distance, _label(control), is_enabled(control))
+        for dom_distance, control in found[:_MAX_TRIES]
         if not around.in_card(control)
     ]
 
 
-def stock_notice(around: Surroundings, reach: int, buttons: list[BuyButton]) -> Notice | None:
+def stock_notice(around: PageContext, reach: int, buttons: list[BuyButton]) -> Notice | None:
     """The state that the nearest notices agree on, within `reach` rings of the heading."""
     marked: list[tuple[int, str]] = []
     plain: list[tuple[int, str]] = []
     tries = 0
     for line in around.lines:
-        if line.ring > reach or tries > _MAX_TRIES:
+        if line.dom_distance > reach or tries > _MAX_TRIES:
             break
         text = line.text.lower()[:120].partition(". ")[0]
         look = line.looks[-1][1]
         is_marked = look.hinted(_STOCK_HINT) or bool(_STOCK_LABEL.match(text))
         is_told = look.hinted(_ALERT_HINT, 2) or bool(_OF_THIS_PRODUCT.match(text))
-        if not line.ring or not (is_marked or is_told or len(text) <= 40):
+        if not line.dom_distance or not (is_marked or is_told or len(text) <= 40):
             continue
         if not _OF_SOMETHING_ELSE.search(text) and (state := stock_phrase(text)):
             tries += 1
             # Pages keep messages for their scripts to show, so the order button must bear it out.
             is_marked |= is_told and (state == PREORDER if buttons else state == OUT_OF_STOCK)
             if not around.in_card(look.element):
-                (marked if is_marked else plain).append((line.ring, state))
+                (marked if is_marked else plain).append((line.dom_distance, state))
     notices = marked or plain
     if not (notices or buttons) and _only_notifies(around):
         return Notice(OUT_OF_STOCK, True)
-    states = {state for ring, state in notices if ring == notices[0][0]}
+    states = {state for dom_distance, state in notices if dom_distance == notices[0][0]}
     if not marked and buttons and buttons[0].enabled:
         # Themes keep a "Sold out" badge in every page and let a style sheet show it.
         states.discard(OUT_OF_STOCK)
     return Notice(states.pop(), bool(marked)) if len(states) == 1 else None
 
 
-def _only_notifies(around: Surroundings) -> bool:
+def _only_notifies(around: PageContext) -> bool:
     """Whether "Notify me" is the nearest thing to press, with no size to choose first."""
-    near = [control for ring, control in around.controls[:_MAX_TRIES] if ring < _NEAR]
+    near = [
+        control for dom_distance, control in around.controls[:_MAX_TRIES] if dom_distance < _NEAR
+    ]
     return (
-        all(ring >= _NEAR for ring in around.choices)
+        all(dom_distance >= _NEAR for dom_distance in around.choices)
         and not any(control.attrs.sget("type") == "number" for control in near)
         and any(offers_to_notify(_label(one)) and not around.in_card(one) for one in near)
     )
@@ -123,7 +125,7 @@ def button_state(buttons: list[BuyButton]) -> str | None:
 
 
 def certain_state(
-    around: Surroundings, notice: Notice | None, buttons: list[BuyButton]
+    around: PageContext, notice: Notice | None, buttons: list[BuyButton]
 ) -> str | None:
     """The state that the notice and the buttons agree on, so that no hidden badge decides."""
     if notice is None:
@@ -137,13 +139,15 @@ def certain_state(
     if notice.state != OUT_OF_STOCK:
         return None
     says_so = any(
-        ring <= _NEAR
+        dom_distance <= _NEAR
         and not is_enabled(control)
         and stock_phrase(_label(control)) == OUT_OF_STOCK
         and not around.in_card(control)
-        for ring, control in around.controls[:_MAX_TRIES]
+        for dom_distance, control in around.controls[:_MAX_TRIES]
     )
-    may_await_a_choice = bool(buttons) and any(ring <= buttons[0].ring for ring in around.choices)
+    may_await_a_choice = bool(buttons) and any(
+        dom_distance <= buttons[0].dom_distance for dom_distance in around.choices
+    )
     return OUT_OF_STOCK if says_so or (notice.marked and not may_await_a_choice) else None
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from crawlbeat.adapters.files.tables import stream_table
 from crawlbeat.application.engine.handler import LeaseLost
-from crawlbeat.application.engine.retention import Pruning
+from crawlbeat.application.engine.retention import Retention
 from crawlbeat.application.runs.control import cancel
 from crawlbeat.application.workflows import exports
 from crawlbeat.application.workflows.steps.export_step import ExportStep
@@ -30,7 +30,7 @@ def office(store, monkeypatch):
 
 
 def prune(store):
-    while store.write(Pruning(store, *[timedelta(30)] * 3).prune):
+    while store.write(Retention(store, *[timedelta(30)] * 3).prune):
         pass
 
 

@@ -58,7 +58,7 @@ class SqlCredentials(SqlRecords[Credential]):
         counted = sign_ins.update().where(sign_ins.c["key"].in_(reduced))
         self.sql.run(counted.values(attempts=sign_ins.c.attempts - 1))
 
-    def settle_fact(self, name: str, value: str) -> str:
+    def ensure_metadata(self, name: str, value: str) -> str:
         self.sql.upsert(facts, [{"name": name, "value": value}], ["name"], {})
         return str(self.sql.scalar(sa.select(facts.c.value).filter_by(name=name)))
 

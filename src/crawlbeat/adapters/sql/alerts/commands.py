@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.alerts.tables import channels, rules, troubles
+from crawlbeat.adapters.sql.alerts.tables import channels, incidents, rules
 from crawlbeat.adapters.sql.catalogue.tables import changes, sellers
 from crawlbeat.adapters.sql.core.mappers import names_of, row_of
 from crawlbeat.adapters.sql.core.records import SqlRecords, given
@@ -13,7 +13,7 @@ from crawlbeat.adapters.sql.schedules.tables import schedules
 from crawlbeat.adapters.sql.tasks.tables import tasks
 from crawlbeat.application.ports import Projection
 from crawlbeat.domain.alerts.channels import Channel, Rule
-from crawlbeat.domain.alerts.incidents import Trouble
+from crawlbeat.domain.alerts.incidents import Incident
 from crawlbeat.domain.execution.task import TaskStatus
 
 
@@ -48,7 +48,7 @@ class SqlRules(SqlRecords[Rule]):
 
     def prune_orphans(self) -> int:
         count = 0
-        for table in (rules, troubles):
+        for table in (rules, incidents):
             is_gone = ~sa.exists().where(sellers.c.id == table.c.seller_id)
             select = sa.select(table.c.id).where(table.c.seller_id.is_not(None), is_gone)
             if ids := self.sql.column(select.limit(500)):
@@ -56,37 +56,37 @@ class SqlRules(SqlRecords[Rule]):
         return count
 
 
-class SqlTroubles(SqlRecords[Trouble]):
-    table, record = troubles, Trouble
+class SqlIncidents(SqlRecords[Incident]):
+    table, record = incidents, Incident
 
-    def add_if_missing(self, new: Collection[Trouble]) -> None:
-        rows = [row_of(each, names_of(troubles)) for each in new]
-        self.sql.upsert(troubles, rows, ["seller_id", "workflow_id"], {})
+    def add_if_missing(self, new: Collection[Incident]) -> None:
+        rows = [row_of(each, names_of(incidents)) for each in new]
+        self.sql.upsert(incidents, rows, ["seller_id", "workflow_id"], {})
 
-    def lock_of_sellers(self, seller_ids: Collection[int]) -> list[Trouble]:
-        return self._all(locked(self._select().where(troubles.c.seller_id.in_(seller_ids))))
+    def lock_of_sellers(self, seller_ids: Collection[int]) -> list[Incident]:
+        return self._all(locked(self._select().where(incidents.c.seller_id.in_(seller_ids))))
 
-    def due(self, since: datetime) -> Trouble | None:
-        select = self._select().where(troubles.c.untold_since <= since).order_by(None)
-        return next(iter(self._all(select.order_by(troubles.c.untold_since).limit(1))), None)
+    def due(self, since: datetime) -> Incident | None:
+        select = self._select().where(incidents.c.untold_since <= since).order_by(None)
+        return next(iter(self._all(select.order_by(incidents.c.untold_since).limit(1))), None)
 
-    def lock_untold(self, like: Trouble) -> list[Trouble]:
+    def lock_untold(self, like: Incident) -> list[Incident]:
         select = self._select().filter_by(**row_of(like, ("user_id", "cause", "is_broken")))
-        return self._all(locked(select.where(troubles.c.untold_since.is_not(None))))
+        return self._all(locked(select.where(incidents.c.untold_since.is_not(None))))
 
-    def last_told(self, like: Trouble) -> datetime | None:
+    def last_told(self, like: Incident) -> datetime | None:
         same = row_of(like, ("user_id", "cause")) | {"told_broken": like.is_broken}
         told: datetime | None = self.sql.scalar(
-            sa.select(sa.func.max(troubles.c.told_at)).select_from(troubles).filter_by(**same)
+            sa.select(sa.func.max(incidents.c.told_at)).select_from(incidents).filter_by(**same)
         )
         return told
 
     def unnoticed_stalls(self, due_before: datetime, limit: int) -> list[Projection]:
         of = schedules.c
         is_noticed = sa.exists().where(
-            troubles.c.seller_id == of.seller_id,
-            troubles.c.workflow_id == of.workflow_id,
-            troubles.c.is_broken,
+            incidents.c.seller_id == of.seller_id,
+            incidents.c.workflow_id == of.workflow_id,
+            incidents.c.is_broken,
         )
         is_watched = sa.exists().where(
             rules.c.user_id == of.user_id,

@@ -41,7 +41,7 @@ rules = table(
     partial_index("idx_rule_digest", "next_digest_at", where="next_digest_at IS NOT NULL"),
 )
 
-troubles = table(
+incidents = table(
     "crawlbeat_troubles",
     required("uuid", Uuid, unique=True),
     required("user_id", BigInteger),

@@ -95,7 +95,7 @@ def _of_seller(table: sa.Table, value: Any, *wanted: Any) -> sa.Select[*tuple[An
 
 _LIVE = schedules.c.deleted_at.is_(None)
 _STARTED = runs.c.status.not_in([Status.PENDING, Status.SKIPPED, Status.MISSED])
-_FACTS = sa.select(
+_METADATA = sa.select(
     sellers.c.id,
     *(
         select.scalar_subquery()
@@ -141,7 +141,7 @@ class SqlSellers(SqlRecords[OwnedSeller]):
         return self._all(self._select().where(is_theirs, *wanted)) if urls else []
 
     def facts(self, ids: Collection[int]) -> dict[int, SellerFacts]:
-        rows = self.sql.all(_FACTS, ids=list(ids))
+        rows = self.sql.all(_METADATA, ids=list(ids))
         return {
             id_: SellerFacts(int(count or 0), int(read or 0), int(unread or 0), *rest)
             for id_, count, read, unread, *rest in rows

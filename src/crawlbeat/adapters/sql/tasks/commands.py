@@ -4,12 +4,12 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.core.mappers import row_of
-from crawlbeat.adapters.sql.core.session import LIMIT, Adapter, among, locked
+from crawlbeat.adapters.sql.core.session import Adapter, among, locked
 from crawlbeat.adapters.sql.tasks.mappers import TASK_COLUMNS, task_from, task_row
-from crawlbeat.adapters.sql.tasks.queries import PARCELS, SqlParcelQueries
+from crawlbeat.adapters.sql.tasks.queries import PUBLISHED_TASKS, READY, SqlBrokerQueries
 from crawlbeat.adapters.sql.tasks.tables import outbox, tasks
 from crawlbeat.domain.common.ids import new_uuid
-from crawlbeat.domain.execution.broker import Parcel
+from crawlbeat.domain.execution.broker import PublishedTask
 from crawlbeat.domain.execution.task import CLAIMABLE, OutboxStatus, Task, TaskStatus
 
 _STATE = ("id", "status", "retry_count", "lost_leases", "error_class", "error", "result")
@@ -72,15 +72,6 @@ class SqlTaskCommands(Adapter):
         return {id_ for id_, token in rows if token and token == tokens[id_]}
 
 
-READY = (
-    sa.select(outbox.c.crawl_task_id)
-    .where(
-        outbox.c.lane == sa.bindparam("lane"),
-        sa.or_(outbox.c.available_at.is_(None), outbox.c.available_at <= sa.bindparam("now")),
-    )
-    .order_by(outbox.c.turn)
-    .limit(LIMIT)
-)
 _LOCK_READY = locked(READY, skip=True)
 _LOCK_READY_OF_RUN = locked(READY.where(outbox.c.run_id == sa.bindparam("run")), skip=True)
 
@@ -137,22 +128,32 @@ _LOCK_MESSAGES = locked(
     .where(among(outbox.c.crawl_task_id))
     .order_by(outbox.c.crawl_task_id)
 )
-_LOCK_TASKS = locked(PARCELS.where(among(tasks.c.id)).order_by(tasks.c.id))
+_LOCK_TASKS = locked(PUBLISHED_TASKS.where(among(tasks.c.id)).order_by(tasks.c.id))
 
 
-class SqlParcelCommands(Adapter):
-    def lock(self, task_ids: Collection[int]) -> list[Parcel]:
+class SqlBrokerCommands(Adapter):
+    def lock(self, task_ids: Collection[int]) -> list[PublishedTask]:
         # Running tasks are left out first: a commit locks their two rows in the other order.
-        seen = SqlParcelQueries(self.sql).find(task_ids)
-        if not (ids := [parcel.task_id for parcel in seen if parcel.status in CLAIMABLE]):
+        seen = SqlBrokerQueries(self.sql).find(task_ids)
+        if not (
+            ids := [
+                published_task.task_id
+                for published_task in seen
+                if published_task.status in CLAIMABLE
+            ]
+        ):
             return []
         ids = [
             id_
             for id_, pending_in, available_at in self.sql.all(_LOCK_MESSAGES, ids=ids)
             if not (pending_in and available_at and available_at > self.sql.now)
         ]
-        parcels = [Parcel(*row) for row in self.sql.all(_LOCK_TASKS, ids=ids)]
-        return [parcel for parcel in parcels if parcel.status in CLAIMABLE]
+        published_tasks = [PublishedTask(*row) for row in self.sql.all(_LOCK_TASKS, ids=ids)]
+        return [
+            published_task
+            for published_task in published_tasks
+            if published_task.status in CLAIMABLE
+        ]
 
     def mark_published(self, task_ids: Collection[int], expected_by: datetime) -> None:
         values = {

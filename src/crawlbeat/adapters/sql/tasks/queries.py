@@ -6,10 +6,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.core.records import given
-from crawlbeat.adapters.sql.core.session import Adapter, among
+from crawlbeat.adapters.sql.core.session import LIMIT, Adapter, among
 from crawlbeat.adapters.sql.runs.queries import back_to
 from crawlbeat.adapters.sql.runs.tables import runs
-from crawlbeat.adapters.sql.tasks.commands import READY
 from crawlbeat.adapters.sql.tasks.mappers import (
     OUTBOX_COLUMNS,
     TASK_COLUMNS,
@@ -18,7 +17,7 @@ from crawlbeat.adapters.sql.tasks.mappers import (
 )
 from crawlbeat.adapters.sql.tasks.tables import outbox, tasks
 from crawlbeat.application.ports import Projection
-from crawlbeat.domain.execution.broker import Load, Parcel
+from crawlbeat.domain.execution.broker import Load, PublishedTask
 from crawlbeat.domain.execution.heartbeat import SET_BACK
 from crawlbeat.domain.execution.task import OutboxMessage, OutboxStatus, Task, TaskStatus
 
@@ -215,8 +214,10 @@ class SqlOutboxQueries(Adapter):
         return self.sql.column(select.limit(limit))
 
 
-PARCELS = sa.select(*tasks.c["id", "lane", "run_id", "status", "updated_at", "lease_expires_at"])
-_FIND_PUBLISHED = PARCELS.where(among(tasks.c.id))
+PUBLISHED_TASKS = sa.select(
+    *tasks.c["id", "lane", "run_id", "status", "updated_at", "lease_expires_at"]
+)
+_FIND_PUBLISHED = PUBLISHED_TASKS.where(among(tasks.c.id))
 _LOADS = (
     sa.select(tasks.c.lane, tasks.c.status, sa.func.count(), sa.func.max(tasks.c.updated_at))
     .where(tasks.c.status.in_([TaskStatus.PUBLISHED, TaskStatus.RUNNING]))
@@ -224,7 +225,7 @@ _LOADS = (
 )
 
 
-class SqlParcelQueries(Adapter):
+class SqlBrokerQueries(Adapter):
     def loads(self) -> dict[str, Load]:
         loads: dict[str, Load] = defaultdict(Load)
         for lane, status, count, latest in self.sql.all(_LOADS):
@@ -236,29 +237,40 @@ class SqlParcelQueries(Adapter):
                 load.published = count
         return dict(loads)
 
-    def head(self, lane: str, limit: int, except_runs: Collection[int]) -> list[Parcel]:
+    def head(self, lane: str, limit: int, except_runs: Collection[int]) -> list[PublishedTask]:
         select = READY
         if except_runs:
             select = select.where(sa.func.coalesce(outbox.c.run_id, 0).not_in(except_runs))
         ids = self.sql.column(select, lane=lane, limit=limit, now=self.sql.now)
-        found = {parcel.task_id: parcel for parcel in self.find(ids)}
+        found = {published_task.task_id: published_task for published_task in self.find(ids)}
         return [found[id_] for id_ in ids if id_ in found]
 
-    def published(self, *, overdue: bool = False, run_id: int | None = None) -> list[Parcel]:
-        select = PARCELS.where(tasks.c.status == TaskStatus.PUBLISHED)
+    def published(self, *, overdue: bool = False, run_id: int | None = None) -> list[PublishedTask]:
+        select = PUBLISHED_TASKS.where(tasks.c.status == TaskStatus.PUBLISHED)
         if overdue:
             select = select.where(has_run_out(self.sql.now))
         if run_id:  # the sum keeps the database on the index of states, where few rows match
             select = select.where(tasks.c.run_id + 0 == run_id)
-        return [Parcel(*row) for row in self.sql.all(select)]
+        return [PublishedTask(*row) for row in self.sql.all(select)]
 
-    def find(self, task_ids: Collection[int]) -> list[Parcel]:
+    def find(self, task_ids: Collection[int]) -> list[PublishedTask]:
         return (
-            [Parcel(*row) for row in self.sql.all(_FIND_PUBLISHED, ids=list(task_ids))]
+            [PublishedTask(*row) for row in self.sql.all(_FIND_PUBLISHED, ids=list(task_ids))]
             if task_ids
             else []
         )
 
-    def undeliverable(self) -> list[Parcel]:
+    def undeliverable(self) -> list[PublishedTask]:
         failed = (outbox.c.status == OutboxStatus.FAILED, outbox.c.crawl_task_id == tasks.c.id)
-        return [Parcel(*row) for row in self.sql.all(PARCELS.where(*failed))]
+        return [PublishedTask(*row) for row in self.sql.all(PUBLISHED_TASKS.where(*failed))]
+
+
+READY = (
+    sa.select(outbox.c.crawl_task_id)
+    .where(
+        outbox.c.lane == sa.bindparam("lane"),
+        sa.or_(outbox.c.available_at.is_(None), outbox.c.available_at <= sa.bindparam("now")),
+    )
+    .order_by(outbox.c.turn)
+    .limit(LIMIT)
+)

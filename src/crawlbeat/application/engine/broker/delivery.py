@@ -8,10 +8,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
-from crawlbeat.application.engine.claiming import Claim, Claimant, lease_tasks, take_hosts
+from crawlbeat.application.engine.claiming import Claim, WorkerId, lease_tasks, take_hosts
 from crawlbeat.application.engine.completion import fail_queued
 from crawlbeat.application.unit_of_work import Store, Transaction
-from crawlbeat.domain.execution.broker import MAX_REFUSALS, RELAYS, Parcel
+from crawlbeat.domain.execution.broker import MAX_REFUSALS, RELAYS, PublishedTask
 from crawlbeat.domain.execution.failures import ErrorClass
 from crawlbeat.domain.execution.heartbeat import SILENCE
 from crawlbeat.domain.execution.task import QUEUED, OutboxStatus, TaskStatus, backoff
@@ -19,26 +19,32 @@ from crawlbeat.domain.execution.task import QUEUED, OutboxStatus, TaskStatus, ba
 BATCH = 2000
 
 
-def confirm(tx: Transaction, parcels: Collection[Parcel], lease: timedelta) -> None:
+def confirm(tx: Transaction, published_tasks: Collection[PublishedTask], lease: timedelta) -> None:
     """The broker has confirmed these, for the first time or as copies."""
-    parcels = _lock_unchanged(tx, parcels)
+    published_tasks = _lock_unchanged(tx, published_tasks)
     # One that was sent before the clock was set back starts afresh.
-    first = {each.task_id for each in parcels if each.status in QUEUED or each.updated_at > tx.now}
+    first = {
+        each.task_id
+        for each in published_tasks
+        if each.status in QUEUED or each.updated_at > tx.now
+    }
     tx.outbox.update_status(first, OutboxStatus.COMPLETED)
-    tx.parcels.mark_published(first, tx.now + lease)
-    copies = [parcel for parcel in parcels if parcel.task_id not in first]
-    tx.parcels.expect_by({each.task_id: each.next_expected_by(tx.now, lease) for each in copies})
+    tx.broker.mark_published(first, tx.now + lease)
+    copies = [
+        published_task for published_task in published_tasks if published_task.task_id not in first
+    ]
+    tx.broker.expect_by({each.task_id: each.next_expected_by(tx.now, lease) for each in copies})
 
 
-def note_refusal(tx: Transaction, parcel: Parcel, error: str) -> None:
+def note_refusal(tx: Transaction, published_task: PublishedTask, error: str) -> None:
     """The broker takes other messages, but not this task's."""
-    if not _lock_unchanged(tx, [parcel]):
+    if not _lock_unchanged(tx, [published_task]):
         return
-    id_ = parcel.task_id
-    if parcel.status == TaskStatus.PUBLISHED:
+    id_ = published_task.task_id
+    if published_task.status == TaskStatus.PUBLISHED:
         _rearm(tx, [id_])
     next_try = tx.now + timedelta(seconds=backoff(1, 1))
-    if tx.parcels.count_refusal(id_, error, next_try) >= MAX_REFUSALS:
+    if tx.broker.count_refusal(id_, error, next_try) >= MAX_REFUSALS:
         # The broker's own words are for the operator; users see the task's.
         fail_queued(tx, [id_], ErrorClass.EXECUTION, "the broker refused its message")
         tx.outbox.update_status([id_], OutboxStatus.FAILED, error)
@@ -46,27 +52,42 @@ def note_refusal(tx: Transaction, parcel: Parcel, error: str) -> None:
 
 def claim_delivered(
     tx: Transaction,
-    who: Claimant,
+    who: WorkerId,
     delivered: Mapping[str, Collection[int]],
     held_for: Mapping[str, float],
 ) -> Claim:
     """`delivered` is task ids by lane. Those whose host is not to be had go back to the outbox."""
     result = Claim()
     hosts = take_hosts(tx, who, delivered, held_for, result)
-    parcels = tx.parcels.lock([id_ for ids in delivered.values() for id_ in ids])
-    parcels = [each for each in parcels if each.task_id in delivered.get(each.lane, ())]
-    _rearm(tx, [parcel.task_id for parcel in parcels if parcel.lane in result.refused])
-    ours = [parcel for parcel in parcels if parcel.lane not in result.refused]
+    published_tasks = tx.broker.lock([id_ for ids in delivered.values() for id_ in ids])
+    published_tasks = [
+        each for each in published_tasks if each.task_id in delivered.get(each.lane, ())
+    ]
+    _rearm(
+        tx,
+        [
+            published_task.task_id
+            for published_task in published_tasks
+            if published_task.lane in result.refused
+        ],
+    )
+    ours = [
+        published_task
+        for published_task in published_tasks
+        if published_task.lane not in result.refused
+    ]
     # That they arrived is the broker's confirmation, if the relay has not yet recorded it.
-    early = [parcel.task_id for parcel in ours if parcel.status in QUEUED]
+    early = [published_task.task_id for published_task in ours if published_task.status in QUEUED]
     tx.outbox.update_status(early, OutboxStatus.COMPLETED)
-    result.assignments = lease_tasks(tx, who, [parcel.task_id for parcel in ours], hosts)
+    result.leased_tasks = lease_tasks(
+        tx, who, [published_task.task_id for published_task in ours], hosts
+    )
     return result
 
 
 def give_back(tx: Transaction, task_ids: Collection[int]) -> None:
     """Put tasks that were sent, and not claimed, into the outbox again. No retry is spent."""
-    _rearm(tx, [parcel.task_id for parcel in tx.parcels.lock(task_ids)])
+    _rearm(tx, [published_task.task_id for published_task in tx.broker.lock(task_ids)])
 
 
 @dataclass
@@ -82,17 +103,25 @@ class Recall:
         return 1
 
     def _stranded(self, tx: Transaction) -> list[int]:
-        parcels = tx.parcel_queries.published(overdue=not self.only_run, run_id=self.only_run)
-        if parcels and not self.only_run:
+        published_tasks = tx.broker_queries.published(
+            overdue=not self.only_run, run_id=self.only_run
+        )
+        if published_tasks and not self.only_run:
             live = tx.instances.seen_since(tx.now - SILENCE)
             if any(RELAYS in instance.functions for instance in live):
                 return []
-        return [parcel.task_id for parcel in parcels]
+        return [published_task.task_id for published_task in published_tasks]
 
 
-def _lock_unchanged(tx: Transaction, parcels: Collection[Parcel]) -> list[Parcel]:
-    seen = {parcel.task_id: parcel for parcel in parcels}
-    return [parcel for parcel in tx.parcels.lock(seen) if parcel == seen[parcel.task_id]]
+def _lock_unchanged(
+    tx: Transaction, published_tasks: Collection[PublishedTask]
+) -> list[PublishedTask]:
+    seen = {published_task.task_id: published_task for published_task in published_tasks}
+    return [
+        published_task
+        for published_task in tx.broker.lock(seen)
+        if published_task == seen[published_task.task_id]
+    ]
 
 
 def _rearm(tx: Transaction, ids: list[int]) -> None:

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 
 from crawlbeat.application.engine.lanes import MOST_IN_HAND, host_window
 from crawlbeat.application.unit_of_work import Transaction
-from crawlbeat.domain.execution.broker import ATTENDS, CONSUMES, RELAYS, Load, Parcel
+from crawlbeat.domain.execution.broker import ATTENDS, CONSUMES, RELAYS, Load, PublishedTask
 from crawlbeat.domain.execution.heartbeat import HEARTBEAT, SILENCE
 from crawlbeat.domain.execution.hosts import ONE_RUN, Host, HostLimits
 from crawlbeat.domain.execution.task import HOST_LANE, JOB_LANE, QUEUED, STEP_LANE
 
-Batch = list[Parcel]  # of one lane, in one message
+Batch = list[PublishedTask]  # of one lane, in one message
 
 MOST_A_LANE = 64  # sent and unfinished, for each worker; a host's lane has its window instead
 BATCH = 16
@@ -71,7 +71,7 @@ class Dispatcher:
         looked = {lane: self._looked_at.get(lane, _LONG_AGO) for lane in lanes}
         self._looked_at = {lane: at if at <= tx.now else _LONG_AGO for lane, at in looked.items()}
         self._found_empty.intersection_update(lanes)
-        loads = tx.parcel_queries.loads() if lanes else {}
+        loads = tx.broker_queries.loads() if lanes else {}
         self.is_busy = bool(loads and fleet.workers)
         names = [lane.removeprefix(HOST_LANE) for lane in lanes if lane.startswith(HOST_LANE)]
         hosts = {HOST_LANE + host.name: host for host in _hosts_named(tx, names)}
@@ -87,16 +87,18 @@ class Dispatcher:
                 continue
             load = loads.get(lane) or Load()
             if not lane.startswith(HOST_LANE):
-                parcels = self._head(tx, fleet, lane, _room(fleet, lane, load))
-                batches += [parcels[at : at + BATCH] for at in range(0, len(parcels), BATCH)]
+                published_tasks = self._head(tx, fleet, lane, _room(fleet, lane, load))
+                batches += [
+                    published_tasks[at : at + BATCH] for at in range(0, len(published_tasks), BATCH)
+                ]
             elif room_for_pages > 0:
                 host = hosts.get(lane) or Host(lane.removeprefix(HOST_LANE))
-                parcels = self._pages(tx, fleet, host, load)
-                batches += [parcels] if parcels else []
-                room_for_pages -= len(parcels)
+                published_tasks = self._pages(tx, fleet, host, load)
+                batches += [published_tasks] if published_tasks else []
+                room_for_pages -= len(published_tasks)
             else:
                 continue
-            count += len(parcels)
+            count += len(published_tasks)
         return batches
 
     def _pages(self, tx: Transaction, fleet: Fleet, host: Host, load: Load) -> Batch:
@@ -123,13 +125,15 @@ class Dispatcher:
     def _head(self, tx: Transaction, fleet: Fleet, lane: str, limit: int) -> Batch:
         if limit <= 0:
             return []
-        parcels = tx.parcel_queries.head(lane, limit, fleet.attended_runs)
+        published_tasks = tx.broker_queries.head(lane, limit, fleet.attended_runs)
         self._looked_at[lane] = tx.now
-        if parcels:
+        if published_tasks:
             self._found_empty.discard(lane)
         else:
             self._found_empty.add(lane)
-        return [parcel for parcel in parcels if parcel.status in QUEUED]
+        return [
+            published_task for published_task in published_tasks if published_task.status in QUEUED
+        ]
 
 
 def _room(fleet: Fleet, lane: str, load: Load) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Protocol
 
-from crawlbeat.domain.execution.broker import Load, Parcel
+from crawlbeat.domain.execution.broker import Load, PublishedTask
 
 
 class Broker(Protocol):
@@ -19,23 +19,25 @@ class Broker(Protocol):
     def close(self) -> None: ...
 
 
-class ParcelQueries(Protocol):
+class BrokerQueries(Protocol):
     def loads(self) -> dict[str, Load]:
         """By lane."""
 
-    def head(self, lane: str, limit: int, except_runs: Collection[int]) -> list[Parcel]:
+    def head(self, lane: str, limit: int, except_runs: Collection[int]) -> list[PublishedTask]:
         """The first of a lane's pending tasks that are ready."""
 
-    def published(self, *, overdue: bool = False, run_id: int | None = None) -> list[Parcel]: ...
+    def published(
+        self, *, overdue: bool = False, run_id: int | None = None
+    ) -> list[PublishedTask]: ...
 
-    def find(self, task_ids: Collection[int]) -> list[Parcel]: ...
+    def find(self, task_ids: Collection[int]) -> list[PublishedTask]: ...
 
-    def undeliverable(self) -> list[Parcel]:
+    def undeliverable(self) -> list[PublishedTask]:
         """The tasks whose outbox row is FAILED."""
 
 
-class ParcelCommands(Protocol):
-    def lock(self, task_ids: Collection[int]) -> list[Parcel]:
+class BrokerCommands(Protocol):
+    def lock(self, task_ids: Collection[int]) -> list[PublishedTask]:
         """Lock the outbox rows and the tasks of those that a worker may claim now."""
 
     def mark_published(self, task_ids: Collection[int], expected_by: datetime) -> None: ...

@@ -17,7 +17,7 @@ from crawlbeat.application.engine.broker.ports import Broker
 from crawlbeat.application.engine.lanes import MOST_A_CLAIM
 from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Store, Transaction
 from crawlbeat.domain.common.errors import Unavailable
-from crawlbeat.domain.execution.broker import COMMON_QUEUE, RELAYS, Parcel, queue_of
+from crawlbeat.domain.execution.broker import COMMON_QUEUE, RELAYS, PublishedTask, queue_of
 from crawlbeat.domain.execution.hosts import HostLimits
 from crawlbeat.domain.execution.task import HOST_LANE, JOB_LANE, STEP_LANE, backoff
 
@@ -74,38 +74,46 @@ class Relay:
         # With very many lanes a look takes a while, and must not take the whole of a core.
         return max(BUSY_POLL_SECONDS if self._dispatcher.is_busy else POLL_SECONDS, looked_for * 2)
 
-    def _look(self, tx: Transaction) -> tuple[Fleet, list[Batch], datetime, list[Parcel]]:
+    def _look(self, tx: Transaction) -> tuple[Fleet, list[Batch], datetime, list[PublishedTask]]:
         fleet, overdue = Fleet.seen_by(tx, self._name), []
         if not self._checked_at or abs(tx.now - self._checked_at) >= _OVERDUE_CHECK:
             self._checked_at = tx.now
-            overdue = tx.parcel_queries.published(overdue=True)
-        mine = [parcel for parcel in overdue if fleet.is_mine(parcel.lane)]
+            overdue = tx.broker_queries.published(overdue=True)
+        mine = [published_task for published_task in overdue if fleet.is_mine(published_task.lane)]
         return fleet, self._dispatcher.next_batches(tx, fleet), tx.now, mine
 
-    def _lost(self, fleet: Fleet, overdue: list[Parcel], now: datetime) -> list[Batch]:
+    def _lost(self, fleet: Fleet, overdue: list[PublishedTask], now: datetime) -> list[Batch]:
         """A task that no worker has claimed although its queue is empty is not in that queue."""
         by_lane = defaultdict(list)
-        for parcel in overdue:
-            by_lane[parcel.lane].append(parcel)
+        for published_task in overdue:
+            by_lane[published_task.lane].append(published_task)
         backlogs: dict[str, int] = {}
         batches: list[Batch] = []
-        for lane, parcels in by_lane.items():
+        for lane, published_tasks in by_lane.items():
             if not fleet.workers_for(lane):
                 if lane.startswith(STEP_LANE):  # in the outbox it has a way to end
-                    ids = [parcel.task_id for parcel in parcels[:MOST_A_PASS]]
+                    ids = [
+                        published_task.task_id for published_task in published_tasks[:MOST_A_PASS]
+                    ]
                     self._store.write(delivery.give_back, ids)
                 continue
             if (queue := queue_of(lane)) not in backlogs:
                 backlogs[queue] = self._backlog(queue)
             if backlogs[queue]:
-                parcels = [parcel for parcel in parcels if parcel.is_long_overdue(now)]
+                published_tasks = [
+                    published_task
+                    for published_task in published_tasks
+                    if published_task.is_long_overdue(now)
+                ]
             size = MOST_A_CLAIM if lane.startswith(HOST_LANE) else BATCH
-            batches += [parcels[at : at + size] for at in range(0, len(parcels), size)]
+            batches += [
+                published_tasks[at : at + size] for at in range(0, len(published_tasks), size)
+            ]
         return batches
 
     def _send(self, batches: list[Batch]) -> None:
         """What does not fit into this pass is found again by the next."""
-        confirmed: list[Parcel] = []
+        confirmed: list[PublishedTask] = []
         until = time.monotonic() + _LONGEST_PASS_SECONDS
         try:
             for batch in batches:
@@ -116,10 +124,14 @@ class Relay:
             if confirmed:
                 self._store.write(delivery.confirm, confirmed, self._lease)
 
-    def _publish(self, batch: Batch, confirmed: list[Parcel], *, probed: bool = False) -> None:
+    def _publish(
+        self, batch: Batch, confirmed: list[PublishedTask], *, probed: bool = False
+    ) -> None:
         """A message is at fault only if the broker takes an empty one before and after it."""
         try:
-            self._broker.publish(batch[0].lane, [parcel.task_id for parcel in batch])
+            self._broker.publish(
+                batch[0].lane, [published_task.task_id for published_task in batch]
+            )
         except Unavailable as error:
             self._probe()
             if not probed:

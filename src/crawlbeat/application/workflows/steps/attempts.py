@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from crawlbeat.application.engine.handler import Assignment
+from crawlbeat.application.engine.handler import LeasedTask
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.execution.run import Status, StepState, upstream
 from crawlbeat.domain.workflows.templates import seller_values
@@ -17,12 +17,12 @@ DEFAULT_TIMEOUTS = {"http": 30.0, "python": 600.0, "export": 3600.0}
 MAX_OUTPUT_BYTES = 64 * 1024
 
 
-def timeout_of(work: Assignment) -> float:
+def timeout_of(work: LeasedTask) -> float:
     return work.step.timeout or DEFAULT_TIMEOUTS[work.step.kind]
 
 
 @asynccontextmanager
-async def time_limit(work: Assignment) -> AsyncIterator[None]:
+async def time_limit(work: LeasedTask) -> AsyncIterator[None]:
     try:
         async with asyncio.timeout(timeout_of(work)):
             yield
@@ -30,12 +30,12 @@ async def time_limit(work: Assignment) -> AsyncIterator[None]:
         raise TaskFailure(ErrorClass.TIMEOUT, f"timed out after {timeout_of(work):g} s") from None
 
 
-def earlier_steps(work: Assignment) -> dict[str, StepState]:
+def earlier_steps(work: LeasedTask) -> dict[str, StepState]:
     names = upstream(work.step, work.workflow)
     return {s.name: work.run.steps[s.name] for s in work.workflow.steps if s.name in names}
 
 
-def template_values(work: Assignment) -> dict[str, Any]:
+def template_values(work: LeasedTask) -> dict[str, Any]:
     run, earlier = work.run, earlier_steps(work)
     statuses = {state.status for state in earlier.values()}
     so_far = next((s for s in (Status.FAILED, Status.PARTIAL) if s in statuses), Status.COMPLETED)

@@ -9,7 +9,7 @@ from typing import Any
 from crawlbeat.application.catalogue import exports
 from crawlbeat.application.catalogue.exports import Row
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
-from crawlbeat.application.engine.handler import Assignment, Done, hold_lease
+from crawlbeat.application.engine.handler import Done, LeasedTask, hold_lease
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.application.workflows.steps import attempts
 from crawlbeat.domain.common.errors import Invalid
@@ -25,7 +25,7 @@ class ExportStep:
     stream_table: Callable[[Iterable[Row], Sequence[str], Any], Iterator[bytes]]
     public_url: str
 
-    async def __call__(self, work: Assignment) -> Done:
+    async def __call__(self, work: LeasedTask) -> Done:
         # After a timeout or a cancellation, the thread stops at its next write: the lease is gone.
         async with attempts.time_limit(work):
             try:
@@ -33,7 +33,7 @@ class ExportStep:
             except Invalid as error:
                 raise TaskFailure(ErrorClass.VALIDATION, error.message) from None
 
-    def _export(self, work: Assignment) -> Done:
+    def _export(self, work: LeasedTask) -> Done:
         export = work.step.export
         assert export
         if not work.run.seller_id:
@@ -53,7 +53,7 @@ class ExportStep:
         output = {"id": file.uuid, "rows": file.row_count, "url": url, "link": link}
         return Done(output=output, effect=publish)
 
-    def _table(self, work: Assignment, file: ExportFile) -> tuple[Iterator[Row], Sequence[str]]:
+    def _table(self, work: LeasedTask, file: ExportFile) -> tuple[Iterator[Row], Sequence[str]]:
         if file.what == "changes":
             changes = ChangeFilter(run_id=work.run.id)
             return exports.change_rows(self.store, changes), exports.CHANGE_COLUMNS
@@ -62,7 +62,7 @@ class ExportStep:
         return exports.item_rows(self.store, items), columns
 
 
-def _begin(tx: Transaction, work: Assignment) -> ExportFile:
+def _begin(tx: Transaction, work: LeasedTask) -> ExportFile:
     run, export = work.run, work.step.export
     assert export
     hold_lease(tx, work.task)
@@ -74,7 +74,7 @@ def _begin(tx: Transaction, work: Assignment) -> ExportFile:
     return file
 
 
-def _append(tx: Transaction, work: Assignment, file: ExportFile, chunk: bytes) -> None:
+def _append(tx: Transaction, work: LeasedTask, file: ExportFile, chunk: bytes) -> None:
     hold_lease(tx, work.task)
     tx.exports.add_chunk(file.id, file.chunk_count, chunk)
 

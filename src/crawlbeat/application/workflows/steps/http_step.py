@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from crawlbeat.application.engine.handler import Assignment, Done
+from crawlbeat.application.engine.handler import Done, LeasedTask
 from crawlbeat.application.workflows.steps import attempts
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
@@ -21,7 +21,7 @@ class HttpStep:
     call: Callable[[WebRequest], Awaitable[WebResponse]]
     secrets_of: Callable[[int, set[str]], Mapping[str, str]]
 
-    async def __call__(self, work: Assignment) -> Done:
+    async def __call__(self, work: LeasedTask) -> Done:
         secrets: Mapping[str, str] = {}
         if names := templates.secret_names(work.step):
             secrets = await asyncio.to_thread(self.secrets_of, work.run.user_id, names)
@@ -40,7 +40,7 @@ class HttpStep:
         return Done(output=_output(response, hidden))
 
 
-def _request(work: Assignment, secrets: Mapping[str, str]) -> WebRequest:
+def _request(work: LeasedTask, secrets: Mapping[str, str]) -> WebRequest:
     http, values = work.step.http, attempts.template_values(work) | {"secrets": secrets}
     assert http
     headers = {name: templates.render(v, values, "header") for name, v in http.headers.items()}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from crawlbeat.application.alerts.delivery import change_range, delivery, queue, words
-from crawlbeat.application.engine.handler import Assignment, Done
+from crawlbeat.application.engine.handler import Done, LeasedTask
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.application.workflows.steps import attempts
 from crawlbeat.domain.alerts.channels import Criteria
@@ -13,7 +13,7 @@ from crawlbeat.domain.workflows.model import Notify
 from crawlbeat.domain.workflows.templates import render
 
 
-def notify(tx: Transaction, work: Assignment) -> Done:
+def notify(tx: Transaction, work: LeasedTask) -> Done:
     run, wish = work.run, work.step.notify
     assert wish
     if not (found := tx.channels.matching(user_id=run.user_id, name=wish.channel)):
@@ -23,7 +23,7 @@ def notify(tx: Transaction, work: Assignment) -> Done:
     return Done(effect=lambda tx: queue(tx, [delivery(run.user_id, found[0].id, **content)]))
 
 
-def _content(tx: Transaction, work: Assignment, wish: Notify) -> dict[str, Any] | None:
+def _content(tx: Transaction, work: LeasedTask, wish: Notify) -> dict[str, Any] | None:
     run, values = work.run, attempts.template_values(work)
     earlier = attempts.earlier_steps(work)
     title = render(wish.title or "", values, "header")

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from copy import deepcopy
 
-from crawlbeat.application.engine.handler import Assignment, Done
+from crawlbeat.application.engine.handler import Done, LeasedTask
 from crawlbeat.application.workflows.steps import attempts
 from crawlbeat.application.workflows.steps.calling import JobContext, call_function
 from crawlbeat.application.workflows.steps.functions import Function
 from crawlbeat.domain.workflows.templates import render_json
 
 
-async def call_step(functions: Mapping[str, Function], work: Assignment) -> Done:
+async def call_step(functions: Mapping[str, Function], work: LeasedTask) -> Done:
     task, run, python = work.task, work.run, work.step.python
     assert python
     # A copy, since parallel steps share the run and a function may change what it is given.

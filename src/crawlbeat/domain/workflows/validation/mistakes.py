@@ -24,7 +24,7 @@ _NAME = re.compile(r"\w[\w -]*")
 _CLIENTS_HEADERS = ("content-length", "transfer-encoding", "host", "connection")
 
 
-class Problem(NamedTuple):
+class WorkflowProblem(NamedTuple):
     line: int | None
     path: str
     message: str
@@ -35,14 +35,14 @@ class Problem(NamedTuple):
 
 
 class InvalidWorkflow(Invalid):
-    def __init__(self, problems: list[Problem]) -> None:
+    def __init__(self, problems: list[WorkflowProblem]) -> None:
         super().__init__("\n".join(map(str, problems)))
         self.problems = problems
 
 
-def problem_at(path: Path, message: str, line: int | None = None) -> Problem:
+def problem_at(path: Path, message: str, line: int | None = None) -> WorkflowProblem:
     spelt = "".join(f"[{key}]" if isinstance(key, int) else f".{shown(key)}" for key in path)
-    return Problem(line, spelt.removeprefix("."), message)
+    return WorkflowProblem(line, spelt.removeprefix("."), message)
 
 
 def shown(text: str) -> str:

@@ -9,7 +9,7 @@ from crawlbeat.application.catalogue.views import ItemView
 from crawlbeat.domain.common.text import checked_choice
 from crawlbeat.entrypoints.api.catalogue import download
 from crawlbeat.entrypoints.dashboard.chart import chart_of
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 from crawlbeat.entrypoints.dashboard.routing import Pages
 
 pages = Pages()
@@ -18,21 +18,21 @@ RANGES = {"1d": 1, "7d": 7, "30d": 30, "90d": 90}
 
 
 @pages.get("/products")
-def list_products(visit: Visit) -> Response:
+def list_products(visit: DashboardRequest) -> Response:
     found = visit.read(queries.browse_items, **visit.paging(), **_item_filters(visit))
     names = visit.read(queries.seller_names, visit.query("seller"))
     return visit.page("products.html", items=found, sellers=names)
 
 
 @pages.get("/products/export")
-def export_products(visit: Visit) -> Response:
+def export_products(visit: DashboardRequest) -> Response:
     wanted, format = visit.read(queries.item_filter, **_item_filters(visit)), _format(visit)
     columns = [] if format == "jsonl" else exports.item_columns(visit.store, wanted)
     return download("products", exports.item_rows(visit.store, wanted), columns, format)
 
 
 @pages.get("/products/{ref}")
-def show_product(visit: Visit, ref: str) -> Response:
+def show_product(visit: DashboardRequest, ref: str) -> Response:
     history = visit.read(queries.item_history, ref)
     item, days = history["item"], RANGES.get(visit.query("range") or "")
     since = visit.now - timedelta(days) if days else None
@@ -48,20 +48,20 @@ def show_product(visit: Visit, ref: str) -> Response:
 
 
 @pages.get("/changes")
-def list_changes(visit: Visit) -> Response:
+def list_changes(visit: DashboardRequest) -> Response:
     found = visit.read(queries.browse_changes, **visit.paging(), **_change_filters(visit))
     names = visit.read(queries.seller_names, visit.query("seller"))
     return visit.page("changes.html", changes=found, sellers=names)
 
 
 @pages.get("/changes/export")
-def export_changes(visit: Visit) -> Response:
+def export_changes(visit: DashboardRequest) -> Response:
     wanted = visit.read(queries.change_filter, **_change_filters(visit))
     rows = exports.change_rows(visit.store, wanted, newest_first=True)
     return download("changes", rows, exports.CHANGE_COLUMNS, _format(visit))
 
 
-def _item_filters(visit: Visit) -> dict[str, Any]:
+def _item_filters(visit: DashboardRequest) -> dict[str, Any]:
     stock = visit.query("stock")
     return {
         "seller": visit.query("seller"),
@@ -71,11 +71,11 @@ def _item_filters(visit: Visit) -> dict[str, Any]:
     }
 
 
-def _change_filters(visit: Visit) -> dict[str, Any]:
+def _change_filters(visit: DashboardRequest) -> dict[str, Any]:
     kind = visit.query("kind")
     filters = {name: visit.query(name) for name in ("seller", "since", "run", "item")}
     return {**filters, "kinds": [kind] if kind else []}
 
 
-def _format(visit: Visit) -> TableFormat:
+def _format(visit: DashboardRequest) -> TableFormat:
     return cast(TableFormat, checked_choice(visit.query("format"), "format", tuple(MEDIA_TYPES)))

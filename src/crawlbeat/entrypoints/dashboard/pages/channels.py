@@ -6,21 +6,21 @@ from crawlbeat.application.alerts import alert_rules, channels
 from crawlbeat.application.alerts.views import NewChannel
 from crawlbeat.application.catalogue import queries
 from crawlbeat.bootstrap import channel_kit
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 from crawlbeat.entrypoints.dashboard.routing import Pages
 
 pages = Pages()
 
 
 @pages.get("/channels")
-def list_channels(visit: Visit) -> Response:
+def list_channels(visit: DashboardRequest) -> Response:
     return visit.page(
         "channels.html", channels=visit.read(channels.list_channels, **visit.paging())
     )
 
 
 @pages.post("/channels", form=list_channels)
-def create_channel(visit: Visit) -> Response:
+def create_channel(visit: DashboardRequest) -> Response:
     kit = channel_kit(visit.settings)
     return _saved(
         visit, visit.write(channels.create_channel, kit, visit.text("name"), visit.text("url"))
@@ -28,7 +28,7 @@ def create_channel(visit: Visit) -> Response:
 
 
 @pages.get("/channels/{ref}")
-def show_channel(visit: Visit, ref: str, signing_secret: str | None = None) -> Response:
+def show_channel(visit: DashboardRequest, ref: str, signing_secret: str | None = None) -> Response:
     return visit.page(
         "channel.html",
         channel=visit.read(channels.read_channel, ref),
@@ -40,25 +40,25 @@ def show_channel(visit: Visit, ref: str, signing_secret: str | None = None) -> R
 
 
 @pages.get("/channels/{ref}/edit")
-def edit_form(visit: Visit, ref: str) -> Response:
+def edit_form(visit: DashboardRequest, ref: str) -> Response:
     return visit.page("channel_edit.html", channel=visit.read(channels.read_channel, ref))
 
 
 @pages.post("/channels/{ref}/edit", form=edit_form)
-def edit_channel(visit: Visit, ref: str) -> Response:
+def edit_channel(visit: DashboardRequest, ref: str) -> Response:
     kit, name, url = channel_kit(visit.settings), visit.text("name"), visit.text("url") or None
     return _saved(visit, visit.write(channels.update_channel, kit, ref, name, url))
 
 
 @pages.post("/channels/{ref}/rotate")
-def rotate_secret(visit: Visit, ref: str) -> Response:
+def rotate_secret(visit: DashboardRequest, ref: str) -> Response:
     return _saved(
         visit, visit.write(channels.rotate_signing_secret, channel_kit(visit.settings), ref)
     )
 
 
 @pages.post("/channels/{ref}/test")
-def send_test(visit: Visit, ref: str) -> Response:
+def send_test(visit: DashboardRequest, ref: str) -> Response:
     trial = channels.send_test(visit.store, visit.user, channel_kit(visit.settings), ref)
     if trial["delivered"]:
         return visit.back("The test message was delivered.")
@@ -66,13 +66,13 @@ def send_test(visit: Visit, ref: str) -> Response:
 
 
 @pages.post("/channels/{ref}/delete")
-def delete_channel(visit: Visit, ref: str) -> Response:
+def delete_channel(visit: DashboardRequest, ref: str) -> Response:
     visit.write(channels.delete_channel, ref)
     return visit.go("/channels", "The channel is deleted.")
 
 
 @pages.post("/channels/{ref}", form=show_channel)
-def add_rule(visit: Visit, ref: str) -> Response:
+def add_rule(visit: DashboardRequest, ref: str) -> Response:
     about = visit.text("about")
     rule = visit.write(
         alert_rules.create_rule,
@@ -90,12 +90,12 @@ def add_rule(visit: Visit, ref: str) -> Response:
 
 
 @pages.post("/rules/{ref}/delete")
-def delete_rule(visit: Visit, ref: str) -> Response:
+def delete_rule(visit: DashboardRequest, ref: str) -> Response:
     visit.write(alert_rules.delete_rule, ref)
     return visit.back("The rule is deleted.")
 
 
-def _saved(visit: Visit, channel: NewChannel) -> Response:
+def _saved(visit: DashboardRequest, channel: NewChannel) -> Response:
     path = f"/channels/{channel['id']}"
     if not channel["signing_secret"]:
         return visit.go(path, "Saved.")

@@ -10,7 +10,7 @@ from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.common.text import counted
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.entrypoints.dashboard.pages.workflows import workflow_choices
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 from crawlbeat.entrypoints.dashboard.routing import Pages
 from crawlbeat.entrypoints.dashboard.timing import timing_context, typed_spec
 
@@ -31,7 +31,7 @@ ENCODINGS = {
 
 
 @pages.get("/sellers/import")
-def import_form(visit: Visit, **preview: Any) -> Response:
+def import_form(visit: DashboardRequest, **preview: Any) -> Response:
     return visit.page(
         "seller_import.html",
         encodings=ENCODINGS,
@@ -44,7 +44,7 @@ def import_form(visit: Visit, **preview: Any) -> Response:
 
 
 @pages.post("/sellers/import", form=import_form, most_bytes=MAX_FILE_BYTES + 1_000_000)
-def import_sellers(visit: Visit) -> Response:
+def import_sellers(visit: DashboardRequest) -> Response:
     listed, timing, is_preview = _uploaded(visit), typed_spec(visit), visit.text("do") != "import"
     workflow = visit.text("workflow") if timing else None
     rate = visit.settings.host_rate
@@ -61,7 +61,7 @@ def import_sellers(visit: Visit) -> Response:
     return visit.go("/sellers", " ".join([notice, *warnings[:1]]), "warn" if warnings else "good")
 
 
-def _uploaded(visit: Visit) -> list[Seller]:
+def _uploaded(visit: DashboardRequest) -> list[Seller]:
     upload = visit.form.get("file")
     if not isinstance(upload, UploadFile) or not upload.filename:
         raise Invalid("choose a file", field="file")

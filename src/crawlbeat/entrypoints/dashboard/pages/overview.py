@@ -3,14 +3,14 @@ from starlette.responses import Response
 from crawlbeat.application import health
 from crawlbeat.application.catalogue import queries, sellers
 from crawlbeat.application.schedules import schedules
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 from crawlbeat.entrypoints.dashboard.routing import Pages
 
 pages = Pages()
 
 
 @pages.get("/")
-def overview(visit: Visit) -> Response:
+def overview(visit: DashboardRequest) -> Response:
     midnight = visit.now.astimezone(visit.zone).replace(hour=0, minute=0, second=0, microsecond=0)
     tally, is_more = visit.read(queries.tally_changes, midnight)
     return visit.page(

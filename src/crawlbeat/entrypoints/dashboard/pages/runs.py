@@ -5,14 +5,14 @@ from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.runs import runs
 from crawlbeat.application.workflows import exports
 from crawlbeat.domain.execution.run import Status
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 from crawlbeat.entrypoints.dashboard.routing import Pages
 
 pages = Pages()
 
 
 @pages.get("/runs")
-def list_runs(visit: Visit) -> Response:
+def list_runs(visit: DashboardRequest) -> Response:
     # One filter at a time: each has its own index, and no two together have one.
     schedule = visit.query("schedule")
     seller = None if schedule else visit.query("seller")
@@ -22,7 +22,7 @@ def list_runs(visit: Visit) -> Response:
 
 
 @pages.get("/runs/{ref}")
-def show_run(visit: Visit, ref: str) -> Response:
+def show_run(visit: DashboardRequest, ref: str) -> Response:
     run = visit.read(runs.read_run, ref)
     has_failures = run["counts"].get("failed") or run["status"] in (Status.FAILED, Status.PARTIAL)
     failures = visit.read(runs.run_failures, ref) if has_failures else []
@@ -33,25 +33,25 @@ def show_run(visit: Visit, ref: str) -> Response:
 
 
 @pages.get("/exports/{ref}")
-def download_file(visit: Visit, ref: str) -> Response:
+def download_file(visit: DashboardRequest, ref: str) -> Response:
     file, content = exports.download(visit.store, visit.user, ref)
     headers = {"Content-Disposition": f'attachment; filename="{file["filename"]}"'}
     return StreamingResponse(content, media_type=MEDIA_TYPES[file["format"]], headers=headers)
 
 
 @pages.post("/runs/{ref}/cancel")
-def cancel(visit: Visit, ref: str) -> Response:
+def cancel(visit: DashboardRequest, ref: str) -> Response:
     visit.write(runs.cancel_run, ref)
     return visit.back("The run is cancelled.")
 
 
 @pages.post("/runs/{ref}/retry")
-def retry(visit: Visit, ref: str) -> Response:
+def retry(visit: DashboardRequest, ref: str) -> Response:
     visit.write(runs.retry_run, ref)
     return visit.back("Trying again.")
 
 
 @pages.post("/runs/{ref}/accept")
-def accept(visit: Visit, ref: str) -> Response:
+def accept(visit: DashboardRequest, ref: str) -> Response:
     visit.write(runs.accept_run, ref)
     return visit.back("Accepted. The catalogue is being brought up to date.")

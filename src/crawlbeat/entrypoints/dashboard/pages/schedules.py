@@ -10,7 +10,7 @@ from crawlbeat.application.workflows import workflows
 from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.common.text import counted
 from crawlbeat.entrypoints.dashboard.pages.workflows import workflow_choices
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 from crawlbeat.entrypoints.dashboard.routing import Pages
 from crawlbeat.entrypoints.dashboard.timing import local_text, timing_context, typed_spec
 
@@ -29,13 +29,13 @@ _DONE = {"pause": "Paused", "resume": "Resumed", "run": "Started"}
 
 
 @pages.get("/schedules")
-def list_schedules(visit: Visit) -> Response:
+def list_schedules(visit: DashboardRequest) -> Response:
     found = visit.read(schedules.list_schedules, **visit.paging(), **_filters(visit))
     return visit.page("schedules.html", schedules=found)
 
 
 @pages.post("/schedules")
-def control_many(visit: Visit) -> Response:
+def control_many(visit: DashboardRequest) -> Response:
     action, refs = visit.text("do"), [str(ref) for ref in visit.form.getlist("schedule")]
     if visit.text("all"):
         refs = visit.read(shortcuts.matching_schedules, **_filters(visit))
@@ -47,12 +47,12 @@ def control_many(visit: Visit) -> Response:
 
 
 @pages.post("/schedules/firings")
-def preview_firings(visit: Visit) -> Response:
+def preview_firings(visit: DashboardRequest) -> Response:
     return visit.page("firings.html", **timing_context(visit))
 
 
 @pages.get("/schedules/new")
-def schedule_form(visit: Visit, ref: str | None = None) -> Response:
+def schedule_form(visit: DashboardRequest, ref: str | None = None) -> Response:
     schedule = visit.read(schedules.read_schedule, ref) if ref else None
     choices = workflow_choices(visit, crawling=False)
     if schedule:
@@ -72,7 +72,7 @@ def schedule_form(visit: Visit, ref: str | None = None) -> Response:
 
 
 @pages.post("/schedules/new", form=schedule_form)
-def create_schedule(visit: Visit) -> Response:
+def create_schedule(visit: DashboardRequest) -> Response:
     spec = {name: value for name, value in _spec(visit).items() if value is not None}
     if "workflow_id" not in spec:
         spec["workflow_id"] = visit.write(workflows.ensure_workflow)["id"]
@@ -81,7 +81,7 @@ def create_schedule(visit: Visit) -> Response:
 
 
 @pages.get("/schedules/{ref}")
-def show_schedule(visit: Visit, ref: str) -> Response:
+def show_schedule(visit: DashboardRequest, ref: str) -> Response:
     return visit.page(
         "schedule.html",
         schedule=visit.read(schedules.read_schedule, ref),
@@ -94,35 +94,35 @@ pages.get("/schedules/{ref}/edit")(schedule_form)
 
 
 @pages.post("/schedules/{ref}/edit", form=schedule_form)
-def edit_schedule(visit: Visit, ref: str) -> Response:
+def edit_schedule(visit: DashboardRequest, ref: str) -> Response:
     saved = visit.write(schedules.update_schedule, ref, _spec(visit))
     return visit.go(f"/schedules/{saved['id']}", "Saved.")
 
 
 @pages.post("/schedules/{ref}/pause")
-def pause(visit: Visit, ref: str) -> Response:
+def pause(visit: DashboardRequest, ref: str) -> Response:
     visit.write(schedule_control.pause_schedule, ref)
     return visit.back("Paused.")
 
 
 @pages.post("/schedules/{ref}/resume")
-def resume(visit: Visit, ref: str) -> Response:
+def resume(visit: DashboardRequest, ref: str) -> Response:
     visit.write(schedule_control.resume_schedule, ref)
     return visit.back("Resumed.")
 
 
 @pages.post("/schedules/{ref}/run")
-def run_now(visit: Visit, ref: str) -> Response:
+def run_now(visit: DashboardRequest, ref: str) -> Response:
     return visit.go(f"/runs/{visit.write(schedule_control.trigger_schedule, ref)['id']}")
 
 
 @pages.post("/schedules/{ref}/delete")
-def delete(visit: Visit, ref: str) -> Response:
+def delete(visit: DashboardRequest, ref: str) -> Response:
     visit.write(schedule_control.delete_schedule, ref)
     return visit.go("/schedules", "The schedule is deleted.")
 
 
-def _filters(visit: Visit) -> dict[str, Any]:
+def _filters(visit: DashboardRequest) -> dict[str, Any]:
     is_active = {"active": True, "stopped": False}.get(visit.query("state") or "")
     return {"search": visit.query("search"), "is_active": is_active}
 
@@ -136,7 +136,7 @@ def _shown(schedule: ScheduleView) -> dict[str, Any]:
     }
 
 
-def _spec(visit: Visit) -> dict[str, Any]:
+def _spec(visit: DashboardRequest) -> dict[str, Any]:
     if not (timing := typed_spec(visit)):
         raise Invalid("choose how often it runs", field="how")
     texts = ("workflow_id", "seller_id", "description", "start_at", "end_at")

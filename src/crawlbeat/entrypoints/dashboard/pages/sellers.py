@@ -14,7 +14,7 @@ from crawlbeat.domain.common.errors import Conflict, Invalid
 from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL
 from crawlbeat.entrypoints.api.catalogue import download
 from crawlbeat.entrypoints.dashboard.pages.workflows import workflow_choices
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 from crawlbeat.entrypoints.dashboard.routing import Pages
 from crawlbeat.entrypoints.dashboard.timing import timing_context, typed_spec
 
@@ -22,20 +22,20 @@ pages = Pages()
 
 
 @pages.get("/sellers")
-def list_sellers(visit: Visit) -> Response:
+def list_sellers(visit: DashboardRequest) -> Response:
     search, troubled = visit.query("search"), bool(visit.query("troubled"))
     found = visit.read(sellers.list_sellers, search, troubled=troubled, **visit.paging())
     return visit.page("sellers.html", sellers=found)
 
 
 @pages.get("/sellers/new")
-def new_form(visit: Visit, sample: Sample | None = None) -> Response:
+def new_form(visit: DashboardRequest, sample: Sample | None = None) -> Response:
     choices = workflow_choices(visit)
     return visit.page("seller_new.html", sample=sample, workflows=choices, **timing_context(visit))
 
 
 @pages.post("/sellers/sample", form=new_form)
-def sample_products(visit: Visit) -> Response:
+def sample_products(visit: DashboardRequest) -> Response:
     seller, ref = checked_seller(visit.text("url")), visit.text("workflow")
     workflow = visit.read(workflows.read_definition, ref) if ref else AUTOMATIC_CRAWL
     crawl, secrets = visit.read(shortcuts.crawl_to_try, vault(visit.settings), workflow, ref)
@@ -43,7 +43,7 @@ def sample_products(visit: Visit) -> Response:
 
 
 @pages.post("/sellers/new", form=new_form)
-def add_seller(visit: Visit) -> Response:
+def add_seller(visit: DashboardRequest) -> Response:
     watched = visit.write(
         imports.watch,
         visit.text("url"),
@@ -60,7 +60,7 @@ def add_seller(visit: Visit) -> Response:
 
 
 @pages.get("/sellers/{ref}")
-def show_seller(visit: Visit, ref: str) -> Response:
+def show_seller(visit: DashboardRequest, ref: str) -> Response:
     return visit.page(
         "seller.html",
         seller=visit.read(sellers.read_seller, ref),
@@ -73,23 +73,23 @@ def show_seller(visit: Visit, ref: str) -> Response:
 
 
 @pages.get("/sellers/{ref}/unread")
-def export_unread(visit: Visit, ref: str) -> Response:
+def export_unread(visit: DashboardRequest, ref: str) -> Response:
     unread = visit.read(coverage.seller_coverage, ref)["unread_pages"]
     return download("unread-pages", unread, ("url", "reason"), "csv")
 
 
 @pages.post("/sellers/{ref}/crawl")
-def crawl_now(visit: Visit, ref: str) -> Response:
+def crawl_now(visit: DashboardRequest, ref: str) -> Response:
     return visit.go(f"/runs/{visit.write(shortcuts.crawl_now, ref)['id']}")
 
 
 @pages.get("/sellers/{ref}/edit")
-def edit_form(visit: Visit, ref: str) -> Response:
+def edit_form(visit: DashboardRequest, ref: str) -> Response:
     return visit.page("seller_edit.html", seller=visit.read(sellers.read_seller, ref))
 
 
 @pages.post("/sellers/{ref}/edit", form=edit_form)
-def edit_seller(visit: Visit, ref: str) -> Response:
+def edit_seller(visit: DashboardRequest, ref: str) -> Response:
     # A row for each variable, so that a value may hold anything.
     rows = zip(visit.form.getlist("var_name"), visit.form.getlist("var_value"), strict=False)
     typed = {str(name).strip(): str(value) for name, value in rows if name or value}
@@ -100,6 +100,6 @@ def edit_seller(visit: Visit, ref: str) -> Response:
 
 
 @pages.post("/sellers/{ref}/delete")
-def delete_seller(visit: Visit, ref: str) -> Response:
+def delete_seller(visit: DashboardRequest, ref: str) -> Response:
     sellers.delete_seller(visit.store, visit.user, ref, purge=bool(visit.text("purge")))
     return visit.go("/sellers", "The seller is deleted.")

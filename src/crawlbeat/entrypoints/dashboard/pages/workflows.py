@@ -12,7 +12,7 @@ from crawlbeat.domain.common.urls import typed_url
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL, JOBS_WORKFLOW, Workflow
 from crawlbeat.domain.workflows.validation.mistakes import InvalidWorkflow
-from crawlbeat.entrypoints.dashboard.request import Visit
+from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 from crawlbeat.entrypoints.dashboard.routing import Pages
 
 pages = Pages()
@@ -34,13 +34,15 @@ _MOST_CHOICES = 200
 
 
 @pages.get("/workflows")
-def list_workflows(visit: Visit) -> Response:
+def list_workflows(visit: DashboardRequest) -> Response:
     found = visit.read(workflows.list_workflows, **visit.paging())
     return visit.page("workflows.html", workflows=found)
 
 
 @pages.get("/workflows/new")
-def editor(visit: Visit, ref: str | None = None, sample: Sample | None = None) -> Response:
+def editor(
+    visit: DashboardRequest, ref: str | None = None, sample: Sample | None = None
+) -> Response:
     return visit.page(
         "workflow.html",
         workflow=visit.read(workflows.read_workflow, ref) if ref else None,
@@ -52,7 +54,7 @@ def editor(visit: Visit, ref: str | None = None, sample: Sample | None = None) -
 
 
 @pages.post("/workflows/new", form=editor)
-def submit(visit: Visit, ref: str | None = None) -> Response:
+def submit(visit: DashboardRequest, ref: str | None = None) -> Response:
     """The editor's one form checks, tries and saves."""
     workflow, known = parse_workflow(visit.raw("source")), visit.services.known_functions
     if visit.text("do") == "check":
@@ -71,17 +73,17 @@ pages.post("/workflows/{ref}", form=editor)(submit)
 
 
 @pages.post("/workflows/{ref}/run")
-def run_now(visit: Visit, ref: str) -> Response:
+def run_now(visit: DashboardRequest, ref: str) -> Response:
     return visit.go(f"/runs/{visit.write(workflows.run_workflow, ref)['id']}")
 
 
 @pages.post("/workflows/{ref}/delete")
-def delete(visit: Visit, ref: str) -> Response:
+def delete(visit: DashboardRequest, ref: str) -> Response:
     visit.write(workflows.delete_workflow, ref)
     return visit.go("/workflows", "The workflow is deleted.")
 
 
-def workflow_choices(visit: Visit, crawling: bool = True) -> dict[str, str]:
+def workflow_choices(visit: DashboardRequest, crawling: bool = True) -> dict[str, str]:
     """The user's own by their ids, after the automatic crawl, whose id is empty."""
     return {"": "Automatic crawl"} | {
         each["id"]: each["name"]
@@ -92,7 +94,7 @@ def workflow_choices(visit: Visit, crawling: bool = True) -> dict[str, str]:
     }
 
 
-def _try(visit: Visit, workflow: Workflow, ref: str | None) -> Sample:
+def _try(visit: DashboardRequest, workflow: Workflow, ref: str | None) -> Sample:
     url = typed_url(visit.text("url"))
     seller = checked_seller(url)
     if visit.text("seller"):

@@ -214,17 +214,17 @@ def _without_summaries(groups: list[Group], redirects: Mapping[str, str]) -> lis
 
 def _doubt_shared_canonicals(groups: list[Group]) -> None:
     """An address that the pages of different products give as theirs belongs to one at most."""
-    claimants: dict[str, set[str]] = {}
+    worker_ids: dict[str, set[str]] = {}
     for group in groups:
         identity = group.identity
         if identity.declared != identity.address:
-            claimants.setdefault(identity.declared, set()).add(identity.address)
-    if not claimants:
+            worker_ids.setdefault(identity.declared, set()).add(identity.address)
+    if not worker_ids:
         return
     for group in groups:
-        for address in {each.identity.address for each in group.sightings} & claimants.keys():
-            claimants[address].add(group.identity.address)
+        for address in {each.identity.address for each in group.sightings} & worker_ids.keys():
+            worker_ids[address].add(group.identity.address)
     for group in groups:
         declared = group.identity.declared
         is_there = any(each.identity.address == declared for each in group.sightings)
-        group.is_canonical = is_there or len(claimants.get(declared, ())) <= 1
+        group.is_canonical = is_there or len(worker_ids.get(declared, ())) <= 1
