@@ -111,20 +111,10 @@ def steps_to_start(run: Run, workflow: Workflow, now: datetime) -> Iterator[Step
                 undecided = True
 
 
-def upstream(step: Step, workflow: Workflow) -> set[str]:
-    names: set[str] = set()
-    waiting = list(step.needs)
-    while waiting:
-        if (name := waiting.pop()) not in names:
-            names.add(name)
-            waiting += workflow.step(name).needs
-    return names
-
-
 def _wanted(step: Step, run: Run, workflow: Workflow) -> bool:
     if not step.needs and step.when == "success" and step.if_changes is None:
         return True
-    before = [run.steps[name] for name in upstream(step, workflow)]
+    before = [run.steps[name] for name in workflow.upstream(step)]
     changed = any(state.counts.get("changes") for state in before)
     if step.if_changes is not None and step.if_changes != changed:
         return False

@@ -126,6 +126,16 @@ class Workflow:
     def step(self, name: str) -> Step:
         return next(step for step in self.steps if step.name == name)
 
+    def upstream(self, step: Step) -> set[str]:
+        """The names of all the steps that end before this one starts."""
+        names: set[str] = set()
+        waiting = list(step.needs)
+        while waiting:
+            if (name := waiting.pop()) not in names:
+                names.add(name)
+                waiting += self.step(name).needs
+        return names
+
 
 JOBS_WORKFLOW = "crawlbeat:jobs"  # the Python library's
 AUTOMATIC_CRAWL = Workflow("crawl", (Step("products", crawl=Crawl()),))

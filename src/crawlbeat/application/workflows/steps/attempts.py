@@ -9,7 +9,7 @@ import orjson
 
 from crawlbeat.application.engine.handler import LeasedTask
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
-from crawlbeat.domain.execution.run import Status, StepState, upstream
+from crawlbeat.domain.execution.run import Status, StepState
 from crawlbeat.domain.workflows.templates import seller_values
 
 DEFAULT_TIMEOUTS = {"http": 30.0, "python": 600.0, "export": 3600.0}
@@ -31,7 +31,7 @@ async def time_limit(work: LeasedTask) -> AsyncIterator[None]:
 
 
 def earlier_steps(work: LeasedTask) -> dict[str, StepState]:
-    names = upstream(work.step, work.workflow)
+    names = work.workflow.upstream(work.step)
     return {s.name: work.run.steps[s.name] for s in work.workflow.steps if s.name in names}
 
 

@@ -29,18 +29,8 @@ def workflow_mistakes(workflow: Workflow) -> Iterator[Mistake]:
     if graph_mistakes := list(_graph_mistakes(workflow)):
         yield from graph_mistakes
         return
-    upstream = upstream_steps(workflow)
     for index, step in enumerate(workflow.steps):
-        yield from _step_mistakes(("steps", index), step, upstream[step.name])
-
-
-def upstream_steps(workflow: Workflow) -> dict[str, set[str]]:
-    """For each step, all those that end before it starts. Raises CycleError."""
-    needs = {step.name: step.needs for step in workflow.steps}
-    upstream: dict[str, set[str]] = {}
-    for name in TopologicalSorter(needs).static_order():
-        upstream[name] = set(needs[name]).union(*(upstream[need] for need in needs[name]))
-    return upstream
+        yield from _step_mistakes(("steps", index), step, workflow.upstream(step))
 
 
 def _graph_mistakes(workflow: Workflow) -> Iterator[Mistake]:
