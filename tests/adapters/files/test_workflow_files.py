@@ -68,7 +68,7 @@ def test_the_start_page_survives_a_database_that_sorts_keys():
 def test_loading_a_stored_workflow_imports_no_parser():
     document = document_of(parse_workflow(field("{json: $.a}")))
     script = (
-        "import sys; from crawlbeat.adapters.files.workflow_file import load_stored;"
+        "import sys; from crawlbeat.adapters.files.workflows.document import load_stored;"
         f"load_stored({document!r});"
         "print({'yaml', 'selectolax', 'aiohttp', 'jsonpath_rfc9535', 'regex'} & set(sys.modules))"
     )

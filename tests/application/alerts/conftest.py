@@ -45,7 +45,7 @@ class Desk(Office):
     def finish(self, error=None):
         """End the runs under way."""
         ready = self.claim()
-        self.settle(ready, TaskFailure(ErrorClass.EXECUTION, error) if error else Done())
+        self.complete_tasks(ready, TaskFailure(ErrorClass.EXECUTION, error) if error else Done())
 
     def hear(self, seconds=15):
         """The messages that go out by then."""
@@ -60,7 +60,7 @@ class Desk(Office):
         sender = AlertSender(self.store, self.kit.vault, send)
         for work in self.claim():
             if work.task.kind == "alert":
-                self.settle([work], asyncio.run(sender(work)))
+                self.complete_tasks([work], asyncio.run(sender(work)))
             else:
                 self.in_hand = work
         return sent

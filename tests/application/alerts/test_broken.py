@@ -38,7 +38,9 @@ def test_sellers_with_the_same_cause_share_a_message(desk, watch):
         watch(name)
     desk.fire()
     for work in desk.claim():
-        desk.settle([work], TaskFailure(ErrorClass.EXECUTION, reasons[work.run.seller.name]))
+        desk.complete_tasks(
+            [work], TaskFailure(ErrorClass.EXECUTION, reasons[work.run.seller.name])
+        )
         assert desk.alert_scheduler.step() and not desk.deliveries()
         desk.clock.advance(2)
     assert titles(desk.hear()) == [
@@ -71,7 +73,7 @@ def test_a_night_asleep_that_is_caught_up_pages_nobody(desk, watch):
     watch("acme", cron_expression="0 * * * *", misfire_grace_time=None)
     sleep(desk, hours=8, minutes=30)
     assert desk.hear(600) == []
-    desk.settle([desk.in_hand])
+    desk.complete_tasks([desk.in_hand])
     assert desk.hear() == []
 
 
@@ -93,7 +95,7 @@ def test_a_crawl_that_keeps_overrunning_is_told_once(desk, watch):
         for _ in range(4):
             desk.fire()
         heard += desk.hear()
-        desk.settle([desk.in_hand])
+        desk.complete_tasks([desk.in_hand])
         heard += desk.hear()
         desk.clock.advance(-30)
     assert ["skipped again and again" in message["body"] for message in heard] == [True]

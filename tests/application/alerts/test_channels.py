@@ -48,7 +48,7 @@ def test_a_delivery_is_retried_for_more_than_a_day(desk):
     message = words("test", "title", "body", {})
     desk.store.write(lambda tx: queue(tx, [delivery(desk.user, 1, message=message)]))
     while desk.clock.now - desk.started < timedelta(hours=30):
-        desk.settle(desk.claim(), TaskFailure(ErrorClass.VALIDATION, "refused", 0))
+        desk.complete_tasks(desk.claim(), TaskFailure(ErrorClass.VALIDATION, "refused", 0))
         desk.clock.now = desk.rows("crawl_task_outbox")[0].available_at
         assert desk.deliveries()[0].status == "RETRY"
 

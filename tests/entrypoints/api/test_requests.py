@@ -105,7 +105,7 @@ def test_metrics_statistics_and_the_metrics_only_token(client_of, owner, store, 
     owner.ok("POST", "/schedules/hourly/trigger")
     clock.advance(2)
     world = World(store)
-    world.settle(world.claim())
+    world.complete_tasks(world.claim())
     owner.ok("POST", "/schedules/hourly/trigger")
     clock.advance(600)
     statistics = owner.ok("GET", "/schedules/hourly")["statistics"]

@@ -184,8 +184,8 @@ def test_a_server_whose_thread_dies_exits_and_stops_vouching_for_it(options, tmp
 
 def test_help_loads_no_heavy_library():
     script = (
-        "import sys; from crawlbeat.entrypoints.cli import commands, run\n"
-        "assert not any(run([name, '--help']) for name in commands.COMMANDS)\n"
+        "import sys; from crawlbeat.entrypoints.cli import app, run\n"
+        "assert not any(run([name, '--help']) for name in app.COMMANDS)\n"
         "heavy = {'aiohttp', 'celery', 'fastapi', 'pydantic', 'rich.console', 'sqlalchemy'}\n"
         "heavy |= {'crawlbeat.application', 'crawlbeat.domain.scheduling.schedule'}\n"
         "assert not heavy & set(sys.modules), heavy & set(sys.modules)"

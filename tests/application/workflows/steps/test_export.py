@@ -39,7 +39,7 @@ async def test_a_file_is_shown_once_whole_and_kept_for_its_days(office, store, c
     done = await ExportStep(store, stream_table, "https://cb.example")(work)
     assert len(office.rows("export_chunks")) > 5
     assert office.do(exports.list_exports)["items"] == []
-    office.settle([work], done)
+    office.complete_tasks([work], done)
 
     file, content = exports.download(store, office.owner, done.output["id"])
     rows = list(csv.DictReader(io.StringIO((whole := b"".join(content)).decode("utf-8-sig"))))
