@@ -61,6 +61,7 @@ class Analyst:
             is_true = truth is not None and key not in self._original
             self._original.add(key)
             self._must_be_new.discard(key)
+            self.beliefs.pop(key, None)  # the news gives its values as they are now
         elif change.kind == "removed":
             is_true = truth is None and self.beliefs.pop(key, None) is not None
         elif change.kind == "updated":

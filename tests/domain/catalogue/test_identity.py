@@ -159,6 +159,14 @@ def test_one_variant_for_another_is_no_rename(watch):
     ]
 
 
+def test_a_product_that_moves_while_its_variants_are_hidden_is_not_new(watch):
+    watch.crawl(tee(variants("S", "M")))
+    moved = {"/": links("/shirt", "/mug"), "/shirt": product("Tee"), "/mug": product("Mug")}
+    assert watch.crawl(moved) == []
+    assert watch.crawl(moved | {"/shirt": variants("S", "M")}) == []
+    assert len(watch.live) == 3
+
+
 def test_variants_outlast_a_source_that_shows_only_their_product(watch):
     watch.crawl(tee(variants("S", "M", source="state")))
     whole = tee(product("Tee"))

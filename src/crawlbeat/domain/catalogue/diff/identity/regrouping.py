@@ -34,11 +34,11 @@ def regroup(
         for address in group.addresses() if group.identity.has_page else ():
             groups_at[address].append(group)
     live = _live_sightings(groups_at) if unseen else {}
-    # A product can gain variants, which are named after it, and a new address at once.
-    newly_divided = {
-        shown[0].identity.name.rpartition(" - ")[0] or None: address
+    # A product can get a new address in the same crawl in which it gains or hides its variants.
+    new_addresses = {
+        _family(shown[0].identity): address
         for address, shown in (groups_at.items() if unseen else ())
-        if shown[0].identity.variant and not any(group.known for group in shown)
+        if not any(group.known for group in shown)
     }
     unseen_at: defaultdict[str, list[ItemSummary]] = defaultdict(list)
     for item in unseen:
@@ -48,12 +48,21 @@ def regroup(
             result.verdicts[item] = Absence.SUPERSEDED
         elif address in groups_at:
             unseen_at[address].append(item)
-        elif item.identity.name in newly_divided and has_left_its_page(item):
-            unseen_at[newly_divided[item.identity.name]].append(item)
+            continue
+        name, is_variant = _family(item.identity)
+        moved_to = new_addresses.get((name, not is_variant)) if name else None
+        if moved_to and item not in result.verdicts and has_left_its_page(item):
+            unseen_at[moved_to].append(item)
     for address, shown in groups_at.items():
         if len(shown) > 1 or address in unseen_at:
             _Page(result, shown, unseen_at.get(address, []), recipe, run_id).settle()
     return result
+
+
+def _family(identity: Identity) -> tuple[str, bool]:
+    """The product's name, after which its variants are named, and whether this is one of them."""
+    is_variant = bool(identity.variant)
+    return identity.name.rpartition(" - ")[0] if is_variant else identity.name, is_variant
 
 
 def _look_alikes(groups: Sequence[Group]) -> set[Group]:
