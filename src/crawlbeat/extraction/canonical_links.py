@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from crawlbeat.domain.common.urls import canonical
+from crawlbeat.domain.common.url_keys import canonical
 from crawlbeat.extraction.url_shapes import PRODUCT_FOLDER, PRODUCT_KEY, is_handler
 
 _ID_KEY = re.compile(rf"{PRODUCT_KEY.pattern}|id|p|no|nr|code|slug")

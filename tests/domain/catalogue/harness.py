@@ -12,7 +12,7 @@ from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
 from crawlbeat.domain.catalogue.diff.identity.evidence import summary_of
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
 from crawlbeat.domain.catalogue.diff.updates import Updates, stale_marks
-from crawlbeat.domain.crawling.addresses import page_key
+from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.pages import Listing, PageRequest, Product
 from crawlbeat.domain.crawling.visit import READER_VERSION, Outcome, Visit
 

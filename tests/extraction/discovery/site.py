@@ -5,7 +5,8 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from crawlbeat.application.crawling.frontier import identity_of, payload_of
-from crawlbeat.domain.common.urls import absolute, canonical
+from crawlbeat.domain.common.url_keys import canonical
+from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.execution.failures import TaskFailure

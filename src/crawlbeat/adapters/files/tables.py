@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, Literal
 
 from crawlbeat.adapters.files.table_values import as_json, as_text
 from crawlbeat.adapters.files.table_xlsx import write_xlsx
+from crawlbeat.domain.common.text import CONTROL_CHARACTER
 
 TableFormat = Literal["csv", "jsonl", "xlsx"]
 Rows = Iterable[Mapping[str, Any]]
@@ -30,7 +31,6 @@ _BYTES_A_CHUNK = 1 << 18
 # Where Excel expects semicolons it ignores our quotes, and a cell can start in mid-text.
 _FORMULA_START = re.compile(r'^(?=\s*[-=+@＝＋－＠])|(?<=[;\t\r\n])(?="*[-=+@])')
 _MAY_START_FORMULA = re.compile(r"\s*[-=+@＝＋－＠]|[^;\t\r\n]*+.", re.DOTALL)
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def write_table(rows: Rows, columns: Sequence[str], format: TableFormat, out: BinaryIO) -> int:
@@ -74,7 +74,7 @@ def _json_lines(rows: Rows) -> bytes:
 def _csv_lines(rows: Rows, columns: Sequence[str]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([_csv_cell(row.get(column)) for column in columns] for row in rows)
-    return _CONTROL.sub("\ufffd", text.getvalue()).encode()
+    return CONTROL_CHARACTER.sub("\ufffd", text.getvalue()).encode()
 
 
 def _csv_cell(value: object) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
 
-from crawlbeat.domain.common.urls import host_of
+from crawlbeat.domain.common.urls import host_of, path_of
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.execution.failures import EndlessRedirects, ErrorClass, TaskFailure
 
@@ -36,7 +36,7 @@ class ChainCookies:
             attributes = {k.lower(): v for k, _, v in (part.partition("=") for part in rest)}
             path = attributes.get("path", "")
             if not path.startswith("/"):
-                path = _path(url).rpartition("/")[0]
+                path = path_of(url).rpartition("/")[0]
             scope = _Scope(host_of(url), path.rstrip("/"), pair.partition("=")[0])
             if _has_expired(attributes):
                 self._pairs.pop(scope, None)
@@ -48,13 +48,9 @@ class ChainCookies:
             pair
             for scope, (pair, is_secure) in self._pairs.items()
             if scope.host == host_of(url)
-            and f"{_path(url)}/".startswith(f"{scope.path}/")
+            and f"{path_of(url)}/".startswith(f"{scope.path}/")
             and (not is_secure or url.startswith("https:"))
         )
-
-
-def _path(url: str) -> str:
-    return url[url.index("/", 8) :].partition("?")[0]
 
 
 def _has_expired(attributes: dict[str, str]) -> bool:

@@ -9,6 +9,7 @@ from playwright.async_api import BrowserContext, Error, Page, Request, Route
 
 from crawlbeat.adapters.http.bodies import too_large
 from crawlbeat.adapters.http.redirects import unconditional
+from crawlbeat.domain.common.url_keys import site_of
 from crawlbeat.domain.common.urls import absolute, host_of
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.execution.failures import (
@@ -143,7 +144,7 @@ class Tab:
         )
 
     async def _answer(self, route: Route, request: WebRequest) -> None:
-        from_shop = f".{host_of(request.url)}".endswith(f".{self._host.removeprefix('www.')}")
+        from_shop = f".{host_of(request.url)}".endswith(f".{site_of(self._host)}")
         try:
             async with self._slots:
                 response = await self._load(request)

@@ -11,10 +11,10 @@ from crawlbeat.application.crawling.plan import CrawlPlan
 from crawlbeat.application.engine.handler import Done, LeasedTask
 from crawlbeat.application.unit_of_work import Store
 from crawlbeat.domain.common.ids import digest_of, new_uuid
-from crawlbeat.domain.common.urls import host_of, same_site
+from crawlbeat.domain.common.url_keys import page_key, same_site
+from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.crawling import page_cache
-from crawlbeat.domain.crawling.addresses import page_key
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Seller
 from crawlbeat.domain.crawling.recipe_digest import recipe_digest
 from crawlbeat.domain.crawling.visit import READER_VERSION, CachedPage, Outcome, Visit

@@ -6,7 +6,8 @@ from typing import Any
 import orjson
 
 from crawlbeat.domain.common.ids import key_of
-from crawlbeat.domain.common.urls import canonical, host_of
+from crawlbeat.domain.common.url_keys import canonical
+from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.crawling.pages import HINT, Follow, PageRequest
 from crawlbeat.domain.execution.run import StepState
 from crawlbeat.domain.execution.task import HOST_LANE, Task

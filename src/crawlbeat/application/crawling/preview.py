@@ -12,9 +12,9 @@ from crawlbeat.application.crawling.fetch_page import Fetcher, judge_refusal
 from crawlbeat.application.crawling.plan import CrawlPlan
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.common.errors import Throttled
-from crawlbeat.domain.common.urls import host_of, same_site
+from crawlbeat.domain.common.url_keys import page_key, same_site
+from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.common.web import WebRequest, WebResponse
-from crawlbeat.domain.crawling.addresses import page_key
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product, Seller
 from crawlbeat.domain.crawling.visit import Outcome, Visit
 from crawlbeat.domain.execution.failures import Disallowed, ErrorClass, HostPaused, TaskFailure

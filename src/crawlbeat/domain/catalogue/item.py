@@ -9,10 +9,12 @@ from crawlbeat.domain.catalogue.baseline import Baseline
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.common.ids import new_uuid
 from crawlbeat.domain.common.time import Time
-from crawlbeat.domain.crawling.addresses import split_options
+from crawlbeat.domain.common.urls import split_options
 from crawlbeat.domain.crawling.pages import PRODUCT_PAGE, PageRequest
 
 PRICE_FIELDS = ("price", "list_price", "currency")
+# Each source's own value of these is kept, so that a change of source can be told from a change.
+CROSS_CHECKED_FIELDS = ("price", "currency", "availability")
 LISTING = "listing:"  # prefixes the source of a field that was read from a listing
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from crawlbeat.domain.common.errors import Invalid
 
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I | re.ASCII)
 
 
@@ -15,7 +15,7 @@ def is_uuid(text: str) -> bool:
 
 
 def is_storable(text: str) -> bool:
-    return not _UNSTORABLE.search(text)
+    return not UNSTORABLE.search(text)
 
 
 def checked_text(value: object, field: str, longest: int, *, prose: bool = False) -> str:
@@ -25,7 +25,7 @@ def checked_text(value: object, field: str, longest: int, *, prose: bool = False
     text = value.strip()
     if len(text) > longest:
         raise Invalid(f"this may have at most {longest:,} characters", field=field)
-    if found := _CONTROL.search(text):
+    if found := CONTROL_CHARACTER.search(text):
         raise Invalid(f"delete the character U+{ord(found[0]):04X}", field=field)
     if not prose and len(text.splitlines()) != 1:
         raise Invalid("this must be one line of text, and not empty", field=field)

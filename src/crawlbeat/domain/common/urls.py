@@ -1,23 +1,19 @@
-"""URLs as people type them, as pages link them, and as keys."""
+"""Makes URLs fetchable and takes them apart. `url_keys` says when two are the same."""
 
 import re
-from functools import lru_cache
-from urllib.parse import quote, urljoin, urlsplit, urlunsplit
+from collections.abc import Container
+from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
 
 from crawlbeat.domain.common.errors import Invalid
 
 MAX_URL_BYTES = 8000
-
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOSTNAME = re.compile(r"[a-z0-9_]([a-z0-9_.-]{0,252})|[0-9a-f:.]*:[0-9a-f:.]*")
 _OTHER_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(/|\?|$))")
-_TRACKING = re.compile(
-    r"(utm_\w+|gclid|fbclid|msclkid|srsltid|mc_[ce]id|_ga|phpsessid|jsessionid)(=|$)", re.I
-)
-_ESCAPE = re.compile(r"%[0-9a-f]{2}", re.I)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _CHARACTER_REFERENCE = re.compile(rb"&#(\d+);")
 _KEEP_AS_LINKED = "%/:?&=@!$'()*+,;[]~|"
+_OPTIONS = ("variant=", "attribute_")
 
 
 def typed_url(text: str, field: str = "url") -> str:
@@ -77,17 +73,39 @@ def host_of(url: str) -> str:
     return url.split("/", 3)[2].rpartition("@")[2]
 
 
-def same_site(host: str, other: str) -> bool:
-    return host.removeprefix("www.") == other.removeprefix("www.")
+def origin_of(url: str) -> str:
+    return url[: url.index("/", 8)]
 
 
-@lru_cache(maxsize=4096)
-def canonical(url: str) -> str:
-    """The duplicate key of a URL that `absolute` gave. It is compared, never fetched."""
-    if "%" in url:
-        url = _ESCAPE.sub(lambda escape: escape[0].upper(), url)
-    path, _, query = url.partition("?")
+def path_of(url: str) -> str:
+    return url[url.index("/", 8) :].partition("?")[0]
+
+
+def lowered_parts(url: str) -> tuple[str, list[str]]:
+    """The path and the decoded "name=value" pairs, in lower case."""
+    path, _, query = url[url.index("/", 8) :].lower().partition("?")
+    return path, [unquote(pair) for pair in query.split("&") if pair]
+
+
+def parameters_of(address: str) -> dict[str, str]:
+    pairs = (pair.partition("=") for pair in address.partition("?")[2].split("&") if pair)
+    return {name: value for name, _, value in pairs}
+
+
+def without_parameters(address: str, names: Container[str]) -> str:
+    path, _, query = address.partition("?")
     if not query:
         return path
-    pairs = sorted(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
-    return f"{path}?{'&'.join(pairs)}" if pairs else path
+    kept = [pair for pair in query.split("&") if pair and pair.partition("=")[0] not in names]
+    return f"{path}?{'&'.join(kept)}" if kept else path
+
+
+def split_options(address: str) -> tuple[str, str]:
+    """A product's address, and the options that a link to one of its variants adds."""
+    path, _, query = address.partition("?")
+    if not any(name in query for name in _OPTIONS):
+        return address, ""
+    pairs = query.split("&")
+    kept = "&".join(pair for pair in pairs if not pair.startswith(_OPTIONS))
+    options = "-".join(pair.partition("=")[2] for pair in pairs if pair.startswith(_OPTIONS))
+    return f"{path}?{kept}" if kept else path, options

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from crawlbeat.domain.crawling.addresses import split_options
+from crawlbeat.domain.common.urls import split_options
 
 # A shop's own records of its products, which say more than its pages and spell it otherwise.
 BULK_SOURCES = ("shopify", "woocommerce")

@@ -6,8 +6,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawlbeat.domain.common.urls import path_of
 from crawlbeat.extraction.discovery import traps
-from crawlbeat.extraction.discovery.links import PageLink, path_of
+from crawlbeat.extraction.discovery.links import PageLink
 
 _CARD_HEIGHT = 4  # how many elements above its link an entry's card may begin
 _MAX_SUGGESTION_BLOCKS = 30  # each costs a pass over the elements round it

@@ -4,19 +4,13 @@ import re
 from functools import cached_property
 from typing import Any
 
-from crawlbeat.domain.common.urls import absolute
+from crawlbeat.domain.common.url_keys import product_key
+from crawlbeat.domain.common.urls import absolute, origin_of, without_parameters
 from crawlbeat.domain.crawling.pages import HINT, Follow, Listing, PageReading, Product
 from crawlbeat.extraction.discovery import traps
 from crawlbeat.extraction.discovery.entries import Anchor, Layout, grid_links, product_links
 from crawlbeat.extraction.discovery.kinds import Kind
-from crawlbeat.extraction.discovery.links import (
-    PageLink,
-    Resolver,
-    describe,
-    on_site,
-    origin_of,
-    without_keys,
-)
+from crawlbeat.extraction.discovery.links import PageLink, Resolver, describe, on_site
 from crawlbeat.extraction.discovery.market import Market
 from crawlbeat.extraction.discovery.market_signs import MarketSigns
 from crawlbeat.extraction.discovery.pagination import (
@@ -196,7 +190,7 @@ class HtmlPage:
 
     def _settled(self, link: PageLink) -> PageLink:
         if link.unknown and self._per_visit:
-            link = describe(without_keys(link.as_linked, self._per_visit))
+            link = describe(without_parameters(link.as_linked, self._per_visit))
         return self.market.adopt(link)
 
     @cached_property
@@ -252,7 +246,7 @@ class HtmlPage:
         url = product.fields.get("url")
         link = self._resolver.link(url) if url != self._here.url else None
         link = link and self._settled(link)
-        if link is None or link.is_home or traps.subject(link.url) == traps.subject(self._here.url):
+        if link is None or link.is_home or product_key(link.url) == product_key(self._here.url):
             return None
         return link.url
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawlbeat.domain.common.urls import absolute, canonical, host_of, same_site
+from crawlbeat.domain.common.url_keys import canonical, same_site
+from crawlbeat.domain.common.urls import absolute, host_of, origin_of, path_of
 from crawlbeat.extraction.discovery import locales, traps
 
 MAX_LINKS = 50_000
@@ -35,26 +36,12 @@ class PageLink(NamedTuple):
     unknown: tuple[tuple[str, str], ...]  # its parameters of unknown meaning
 
 
-def origin_of(url: str) -> str:
-    return url[: url.index("/", 8)]
-
-
-def path_of(url: str) -> str:
-    return url[url.index("/", 8) :].partition("?")[0]
-
-
 def is_home(url: str) -> bool:
     """Whether it is the site's front page, in whichever language or currency."""
     path, _, query = canonical(url).partition("?")
     return _HOME.fullmatch(path, url.index("/", 8)) is not None and (
         not query or len(_market_pairs(url)) > query.count("&")
     )
-
-
-def without_keys(url: str, keys: set[str]) -> str:
-    path, _, query = url.partition("?")
-    kept = [pair for pair in query.split("&") if pair and pair.partition("=")[0] not in keys]
-    return f"{path}?{'&'.join(kept)}" if kept else path
 
 
 def _market_pairs(url: str) -> tuple[str, ...]:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from crawlbeat.domain.common.urls import origin_of, path_of
 from crawlbeat.extraction.discovery import locales
-from crawlbeat.extraction.discovery.links import PageLink, describe, origin_of, path_of
+from crawlbeat.extraction.discovery.links import PageLink, describe
 
+MAX_MARKETS = 300
 _LONGEST_KIND = 64
 
 

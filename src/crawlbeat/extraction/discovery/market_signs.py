@@ -9,22 +9,14 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.common.urls import canonical
+from crawlbeat.domain.common.url_keys import address_of, canonical
+from crawlbeat.domain.common.urls import origin_of, path_of, without_parameters
 from crawlbeat.extraction.discovery import locales, traps
 from crawlbeat.extraction.discovery.entries import PRICE, Anchor, upwards
-from crawlbeat.extraction.discovery.links import (
-    PageLink,
-    Resolver,
-    describe,
-    on_site,
-    origin_of,
-    path_of,
-    without_keys,
-)
-from crawlbeat.extraction.discovery.market import Market, marker
+from crawlbeat.extraction.discovery.links import PageLink, Resolver, describe, on_site
+from crawlbeat.extraction.discovery.market import MAX_MARKETS, Market, marker
 from crawlbeat.extraction.document import HtmlDocument
 
-_MOST_MARKETS = 300
 _MOST_CHOOSER_LINKS = 3  # besides those to its markets and its small print
 
 _TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}|x-default")
@@ -52,7 +44,7 @@ class MarketSigns:
     def alternates(self) -> list[Alternate]:
         """This page in each of the shop's markets on this site."""
         head, origin, found = self._document.tree.head, origin_of(self._here.url), []
-        for node in islice(head.css("link[hreflang][href]") if head else (), _MOST_MARKETS):
+        for node in islice(head.css("link[hreflang][href]") if head else (), MAX_MARKETS):
             tag = _tag(node)
             url = on_site(self._document.absolute(node.attrs.sget("href")), origin)
             if url and _TAG.fullmatch(tag):
@@ -100,7 +92,7 @@ class MarketSigns:
             origin = origin_of(here)
             found.add(origin + here[len(origin) + len(market.prefix) :])
         if market.language and "hreflang" in self._document.text:
-            for node in islice(self._document.tree.css("a[hreflang]"), _MOST_MARKETS):
+            for node in islice(self._document.tree.css("a[hreflang]"), MAX_MARKETS):
                 if locales.differ(_tag(node), market.language) and (
                     link := resolver.link(node.attrs.get("href"))
                 ):
@@ -204,7 +196,7 @@ class MarketSigns:
             is_marked = link.market_pairs or market.foreign_prefix(link)
             if not is_marked and tag != "x-default" and locales.differ(tag, market.language):
                 found.setdefault(tag, "")
-        return dict(sorted(found.items())[:_MOST_MARKETS])
+        return dict(sorted(found.items())[:MAX_MARKETS])
 
     @cached_property
     def _language(self) -> str:
@@ -215,13 +207,13 @@ class MarketSigns:
         return {tag for tag, link in self.alternates if self._is_here(link)} - {"x-default"}
 
     def _is_here(self, link: PageLink) -> bool:
-        return canonical(link.url).rstrip("/") == canonical(self._here.url).rstrip("/")
+        return address_of(link.url) == address_of(self._here.url)
 
     def _is_switch_of(self, link: PageLink) -> bool:
         """Whether the link is this page but for its language or currency."""
         keys = {pair.partition("=")[0] for pair in (*link.market_pairs, *self._here.market_pairs)}
-        return canonical(without_keys(link.url, keys)) == canonical(
-            without_keys(self._here.url, keys)
+        return canonical(without_parameters(link.url, keys)) == canonical(
+            without_parameters(self._here.url, keys)
         )
 
     def _is_market_home(self, link: PageLink, signed: set[str]) -> bool:
@@ -242,7 +234,7 @@ class MarketSigns:
             path = path_of(link.url)
             home = locales.home_prefix(path)
             is_twin = link.prefix and path[len(link.prefix) :] == path_of(self._here.url)
-            if (prefix := home or (link.prefix if is_twin else "")) and len(signed) < _MOST_MARKETS:
+            if (prefix := home or (link.prefix if is_twin else "")) and len(signed) < MAX_MARKETS:
                 if locales.is_unmistakable(prefix) or _is_switch(node, prefix):
                     signed.add(prefix)
                 elif node.text(strip=True).lower() != locales.code_of(prefix):
@@ -276,7 +268,7 @@ def _usual_pairs(onward: list[PageLink], language: str) -> tuple[str, ...]:
     """The language parameters that most links carry, or that name the page's own language."""
     counts = Counter(pair for link in onward for pair in link.market_pairs)
     usual: dict[str, str] = {}
-    for pair, count in counts.most_common(_MOST_MARKETS):
+    for pair, count in counts.most_common(MAX_MARKETS):
         key, _, value = pair.partition("=")
         is_own = 2 * count > len(onward) or (count > 1 and value.lower() == language)
         if is_own and _PLAIN_PAIR.fullmatch(pair):

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from crawlbeat.domain.common.urls import path_of
 from crawlbeat.domain.crawling.pages import HINT, Follow
-from crawlbeat.extraction.discovery.links import PageLink, is_home, path_of, split_page_number
+from crawlbeat.extraction.discovery.links import PageLink, is_home, split_page_number
 
 _TRUSTED_PAGES = 10
 

@@ -4,20 +4,15 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from crawlbeat.domain.common.urls import canonical
+from crawlbeat.domain.common.url_keys import canonical
+from crawlbeat.domain.common.urls import origin_of, path_of
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.crawling.pages import HINT, Follow, PageReading, PageRequest
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.discovery import sitemaps, traps
 from crawlbeat.extraction.discovery.html_page import HtmlPage
 from crawlbeat.extraction.discovery.kinds import Kind
-from crawlbeat.extraction.discovery.links import (
-    describe,
-    is_home,
-    origin_of,
-    path_of,
-    split_page_number,
-)
+from crawlbeat.extraction.discovery.links import describe, is_home, split_page_number
 from crawlbeat.extraction.discovery.market import Market
 from crawlbeat.extraction.document import HtmlDocument, parse_html, parse_json
 from crawlbeat.extraction.platforms import bulk, sample_page, shopify, woocommerce

@@ -10,18 +10,17 @@ from itertools import islice
 
 from w3lib.encoding import html_to_unicode
 
-from crawlbeat.domain.common.urls import absolute
+from crawlbeat.domain.common.urls import absolute, origin_of
 from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.discovery.kinds import Kind
-from crawlbeat.extraction.discovery.links import PageLink, judge, on_site, origin_of
-from crawlbeat.extraction.discovery.market import Market, marker
+from crawlbeat.extraction.discovery.links import PageLink, judge, on_site
+from crawlbeat.extraction.discovery.market import MAX_MARKETS, Market, marker
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024  # the protocol's limit, after decompression
 MAX_SITEMAP_URLS = 100_000  # twice the protocol's
 
-_MOST_MARKETS = 300
 _NAMED = re.compile(r"^[ \t]*sitemap[ \t]*:[ \t]*(\S+)", re.I | re.M)
 _ROOT = re.compile(r"<((?:\w{1,20}:)?)(urlset|sitemapindex)\b[^<>]*>")
 _LINE = re.compile(r"^[ \t]*(https?://\S+)[ \t\r]*$", re.M)
@@ -67,7 +66,7 @@ def read_sitemap(request: PageRequest, response: WebResponse) -> PageReading | N
         for link in links:
             if not (prefix := market.foreign_prefix(link)):
                 urls.append(link.url)
-            elif len(reading.other_markets) < _MOST_MARKETS:
+            elif len(reading.other_markets) < MAX_MARKETS:
                 reading.other_markets |= marker(prefix, link.url)
         kind, scope = (Kind.SECTION, {"folder": folder}) if folder else (Kind.PAGE, {})
         follow = Follow(market.kind(kind), list(dict.fromkeys(urls)), carry=scope)

@@ -7,6 +7,8 @@ import re
 from collections import Counter
 from urllib.parse import unquote
 
+from crawlbeat.domain.common.url_keys import NAMING_KEY, VISITOR_PARAMETER
+from crawlbeat.domain.common.urls import lowered_parts
 from crawlbeat.extraction.discovery.locales import CODE, CURRENCY, MARKET_KEY
 from crawlbeat.extraction.url_shapes import PRODUCT_FOLDER, PRODUCT_KEY, SCRIPT_SUFFIX
 
@@ -65,10 +67,6 @@ _ACTION_KEY = re.compile(
 _ACTION_VALUE = re.compile(
     r"add|addproduct|buynow|remove|notify(remove)?|download|redirect|reviews?"
 )
-_VISITOR = re.compile(
-    r"(utm_\w+|gclid|fbclid|msclkid|srsltid|mc_[ce]id|_ga|_gl|_pos|_sid|_ss|_fid|spm|ref_"
-    r"|\w*sess(ion)?_?(id)?|oscsid|zenid|cfid|cftoken)=.*|(sid|s)=[\w-]{16,}"
-)
 _VIEW = re.compile(
     r"((product_list_)?(sort|order)[-_]?(by|way|order|dir|direction|field)?|sorting|srule"
     r"|(product_list_)?(limit|mode)|per[-_]?page|page[-_]?size"
@@ -81,10 +79,6 @@ _VIEW = re.compile(
 _FACET_KEY = re.compile(
     r"(colou?r|size|brand|manufacturer|material|price|rating|availability|in_?stock|tags?|style"
     r"|gender|attr\w*|facets?|f|pf_\w+|pref[nv]\d)(\[.*)?"
-)
-_NAMING_KEY = re.compile(
-    r"\w*(id|no|idx|code|sku|slug)|id_\w+|route|controller|main_page|dispatch|option|view|c?path"
-    r"|p|products?|item|article|cat|category|product_cat|collection|seller|vendor|shop|store"
 )
 # What a parameter may mean. Any other could be a stamp that changes with each visit.
 _MEANINGFUL_KEY = re.compile(
@@ -99,7 +93,7 @@ _MEANINGFUL_KEY = re.compile(
 def without_visitor(url: str) -> str:
     """The URL without session ids and tracking."""
     path, _, query = url.partition("?")
-    return _without(_PATH_SESSION.sub("", path), query, _VISITOR)
+    return _without(_PATH_SESSION.sub("", path), query, VISITOR_PARAMETER)
 
 
 def default_view(url: str) -> str:
@@ -113,9 +107,9 @@ def is_trap(url: str, wanted: str = "") -> bool:
 
     What it shares with `wanted`, such as a search that the user pasted, is not held against it.
     """
-    path, query = _split(url)
+    path, query = lowered_parts(url)
     if wanted:
-        wanted_path, wanted_query = _split(wanted)
+        wanted_path, wanted_query = lowered_parts(wanted)
         path = "/" if path == wanted_path else path
         query = [pair for pair in query if pair not in wanted_query]
     segments = [SCRIPT_SUFFIX.sub("", segment) for segment in path.split("/") if segment]
@@ -136,12 +130,12 @@ def narrows(url: str, page: str) -> bool:
 
     A parameter of unknown meaning is tried alone, and never combined with another.
     """
-    path, pairs = _split(url)
-    page_path, page_pairs = _split(page)
+    path, pairs = lowered_parts(url)
+    page_path, page_pairs = lowered_parts(page)
     if path != page_path:
         return False
     pairs, page_pairs = _without_market(pairs), _without_market(page_pairs)
-    filters = {pair for pair in pairs if not _NAMING_KEY.fullmatch(_key(pair))}
+    filters = {pair for pair in pairs if not NAMING_KEY.fullmatch(_key(pair))}
     added = filters.difference(page_pairs)
     if len(set(pairs)) < len(pairs):
         return True
@@ -156,20 +150,20 @@ def narrows(url: str, page: str) -> bool:
 
 def encloses(url: str, page: str) -> bool:
     """Whether a link leads to the page itself, or to a wider one that it is part of."""
-    path, pairs = _split(url)
-    page_path, page_pairs = _split(page)
+    path, pairs = lowered_parts(url)
+    page_path, page_pairs = lowered_parts(page)
     return page_path.startswith(path) and set(pairs) <= set(page_pairs)
 
 
 def names_product(url: str) -> bool:
     """Whether it is shaped like a product's address."""
-    folders = _split(url)[0].strip("/").split("/")[:-1]
+    folders = lowered_parts(url)[0].strip("/").split("/")[:-1]
     return any(map(PRODUCT_FOLDER.fullmatch, folders)) or has_product_id(url)
 
 
 def has_product_id(url: str) -> bool:
     """Whether one of its parameters names a product."""
-    return "?" in url and any(PRODUCT_KEY.fullmatch(_key(pair)) for pair in _split(url)[1])
+    return "?" in url and any(PRODUCT_KEY.fullmatch(_key(pair)) for pair in lowered_parts(url)[1])
 
 
 def unknown_parameters(url: str) -> tuple[tuple[str, str], ...]:
@@ -187,18 +181,6 @@ def unknown_parameters(url: str) -> tuple[tuple[str, str], ...]:
 def is_site_folder(path: str) -> bool:
     """Whether a path such as /en/ or /shop/ can hold a whole shop."""
     return all(map(_SITE_FOLDER.fullmatch, path.strip("/").lower().split("/")))
-
-
-def subject(url: str) -> tuple[str, frozenset[str]]:
-    """Equal for two URLs of one site that show the same thing, perhaps in other variants."""
-    path, query = _split(url)
-    naming = (pair for pair in query if _NAMING_KEY.fullmatch(_key(pair)))
-    return path.rstrip("/"), frozenset(pair for pair in naming if not pair.startswith("varia"))
-
-
-def _split(url: str) -> tuple[str, list[str]]:
-    path, _, query = url[url.index("/", 8) :].lower().partition("?")
-    return path, [unquote(pair) for pair in query.split("&") if pair]
 
 
 def _without_market(pairs: list[str]) -> list[str]:

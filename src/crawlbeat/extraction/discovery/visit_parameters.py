@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from crawlbeat.domain.common.urls import path_of, without_parameters
 from crawlbeat.extraction.discovery import traps
-from crawlbeat.extraction.discovery.links import PageLink, path_of, without_keys
+from crawlbeat.extraction.discovery.links import PageLink
 from crawlbeat.extraction.url_shapes import is_handler
 
 _MOST_LINKS_IN_A_CARD = 4
@@ -35,8 +36,8 @@ def per_visit_keys(
     own, kept = dict(here.unknown), dict(traps.unknown_parameters(canonical_url))
     found = set()
     for key, values in carriers.items():
-        uses = [_Use(without_keys(url, {key}), value) for url, value in values.items()]
-        page = without_keys(here.url, {key})
+        uses = [_Use(without_parameters(url, {key}), value) for url, value in values.items()]
+        page = without_parameters(here.url, {key})
         if _tells_pages_apart(uses, page):
             continue
         telling = [use for use in uses if _stands_alone(use.rest)]

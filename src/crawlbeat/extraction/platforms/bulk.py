@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
+from crawlbeat.domain.catalogue.money.prices import is_list_price
 from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, PageRequest, Product
 from crawlbeat.extraction.reading.values import clean_text
 
@@ -42,7 +43,7 @@ def product(source: str, shop_id: object, fields: Mapping[str, str | None]) -> P
     found = {name: value for name, value in fields.items() if value}
     if "price" in found and not Decimal(found["price"]):
         del found["price"]  # what cannot be sold is priced at nought
-    if "price" not in found or Decimal(found.get("list_price", 0)) <= Decimal(found["price"]):
+    if not is_list_price(found.get("list_price"), found.get("price")):
         found.pop("list_price", None)
     sources = dict.fromkeys(found, source)
     return Product(found, sources, listed=True, shop_id=f"{source}:{clean_text(shop_id)}")

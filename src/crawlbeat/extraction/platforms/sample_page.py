@@ -3,9 +3,10 @@
 from decimal import Decimal
 
 from crawlbeat.domain.catalogue.diff.values.relations import is_tax
+from crawlbeat.domain.common.urls import origin_of
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product
 from crawlbeat.extraction.discovery.kinds import Kind
-from crawlbeat.extraction.discovery.links import on_site, origin_of
+from crawlbeat.extraction.discovery.links import on_site
 from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading import read_products
 

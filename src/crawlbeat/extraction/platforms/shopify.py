@@ -7,10 +7,10 @@ import re
 from decimal import Decimal
 from urllib.parse import quote
 
-from crawlbeat.domain.common.urls import absolute
+from crawlbeat.domain.common.urls import absolute, origin_of
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product
 from crawlbeat.extraction.discovery.kinds import Kind
-from crawlbeat.extraction.discovery.links import is_home, origin_of
+from crawlbeat.extraction.discovery.links import is_home
 from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.platforms import bulk
 from crawlbeat.extraction.platforms.bulk import Json

@@ -6,10 +6,10 @@ hundred. A variation that has no SKU reports its parent's.
 
 import re
 
-from crawlbeat.domain.common.urls import absolute
+from crawlbeat.domain.common.urls import absolute, origin_of
 from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, PageRequest, Product
 from crawlbeat.extraction.discovery.kinds import Kind
-from crawlbeat.extraction.discovery.links import on_site, origin_of
+from crawlbeat.extraction.discovery.links import on_site
 from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.platforms import bulk
 from crawlbeat.extraction.platforms.bulk import Json

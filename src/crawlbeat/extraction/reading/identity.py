@@ -5,15 +5,13 @@ from decimal import Decimal
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.platforms import magento_page, shopify_page, woocommerce_page
 from crawlbeat.extraction.platforms.preselected_page import preselected
-from crawlbeat.extraction.reading.merging import fill, merged, witness
+from crawlbeat.extraction.reading.merging import SHARED_BY_VARIANTS, fill, merged, witness
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.reading.variants import distinct_variants
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.structured.state import state_variants
 from crawlbeat.extraction.visible.order_form import order_form
 from crawlbeat.extraction.visible.product import ShownProduct
-
-_INHERITED = ("name", "currency", "brand", "image")
 
 
 def identified(
@@ -82,7 +80,7 @@ def _in_place_of(marked_up: list[Product], variants: list[Fields], heading: str)
     parent = marked_up[0]
     is_parent = len(marked_up) == 1 and "variant" not in parent.fields
     described = {} if is_parent else {one.fields.get("sku"): one for one in marked_up}
-    shared = {name: parent.fields[name] for name in _INHERITED if name in parent.fields}
+    shared = {name: parent.fields[name] for name in SHARED_BY_VARIANTS if name in parent.fields}
     if heading and not is_parent:
         shared["name"] = heading
     if code := parent.fields.get("sku" if is_parent else "group_sku"):
@@ -140,6 +138,6 @@ def _with_siblings(chosen: Product, subject: Subject) -> list[Product]:
     siblings = merged([], [one for one in variants if one is not same[0]], "state")
     for sibling in siblings:
         sibling.tax = chosen.tax
-        for name in chosen.fields.keys() & _INHERITED - sibling.fields.keys():
+        for name in chosen.fields.keys() & SHARED_BY_VARIANTS - sibling.fields.keys():
             sibling.fields[name], sibling.sources[name] = chosen.fields[name], chosen.sources[name]
     return [chosen, *siblings]

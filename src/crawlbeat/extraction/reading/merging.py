@@ -3,11 +3,11 @@
 from collections import Counter
 from decimal import Decimal
 
+from crawlbeat.domain.catalogue.item import CROSS_CHECKED_FIELDS
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.structured.offers import Fields
 
-_SHARED_BY_VARIANTS = ("name", "currency", "brand", "image")
-_WITNESSED = ("price", "currency", "availability")
+SHARED_BY_VARIANTS = ("name", "currency", "brand", "image")
 
 
 def merged(products: list[Product], variants: list[Fields], source: str) -> list[Product]:
@@ -21,7 +21,7 @@ def merged(products: list[Product], variants: list[Fields], source: str) -> list
     elif len(products) == 1 and variants and products[0].fields.keys().isdisjoint(("price", "sku")):
         parent, products = products[0], merged([], variants, source)
         for product in products:
-            for name in parent.fields.keys() & _SHARED_BY_VARIANTS:
+            for name in parent.fields.keys() & SHARED_BY_VARIANTS:
                 fill(product, {name: parent.fields[name]}, parent.sources[name])
     elif variants:
         # One variant's price or stock says nothing of another's.
@@ -35,7 +35,7 @@ def merged(products: list[Product], variants: list[Fields], source: str) -> list
         }
         shared = {
             name: value
-            for name in _SHARED_BY_VARIANTS
+            for name in SHARED_BY_VARIANTS
             if (value := variants[0].get(name)) and all(one.get(name) == value for one in variants)
         }
         for product in products:
@@ -65,7 +65,7 @@ def fill(product: Product, fields: Fields, source: str) -> None:
 
 def witness(product: Product, fields: Fields, source: str) -> None:
     """Records what a source says, whether or not it is believed."""
-    if said := {name: fields[name] for name in _WITNESSED if name in fields}:
+    if said := {name: fields[name] for name in CROSS_CHECKED_FIELDS if name in fields}:
         product.witnesses[source] = said | product.witnesses.get(source, {})
 
 

@@ -1,7 +1,6 @@
 """A page's products: from JSON-LD, microdata and OpenGraph, then from whatever else it holds."""
 
-from decimal import Decimal
-
+from crawlbeat.domain.catalogue.money.prices import is_list_price
 from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.document import HtmlDocument, is_site_root
@@ -152,10 +151,8 @@ def _finished(product: Product, document: HtmlDocument, url: str) -> Product:
     bulk = fields.pop("bulk_price", None)
     if bulk and bulk != fields.get("price") and bulk not in product.amounts:
         product.amounts.append(bulk)
-    if "list_price" in fields and (
-        "price" not in fields or Decimal(fields["list_price"]) <= Decimal(fields["price"])
-    ):
-        del fields["list_price"]
+    if not is_list_price(fields.get("list_price"), fields.get("price")):
+        fields.pop("list_price", None)
     if "image" in fields:
         fields["image"] = absolute(fields["image"], document.base_url) or ""
     product.fields = {name: text for name, value in fields.items() if (text := clean_text(value))}

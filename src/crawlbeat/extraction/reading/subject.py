@@ -5,7 +5,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.common.urls import canonical
+from crawlbeat.domain.common.url_keys import caseless_address
 from crawlbeat.extraction.document import HtmlDocument, is_site_root
 from crawlbeat.extraction.reading.block_detection import says_not_found
 from crawlbeat.extraction.reading.values import markup_text
@@ -99,7 +99,7 @@ class Subject:
 
     @cached_property
     def _addresses(self) -> set[str]:
-        return {_address(self.document.url), _address(self.document.canonical_url)}
+        return {caseless_address(self.document.url), caseless_address(self.document.canonical_url)}
 
     def is_here(self, link: str | None) -> bool | None:
         """Whether a link leads to this page or one of its variants. None without a link."""
@@ -108,7 +108,7 @@ class Subject:
         url = self.document.absolute(link) if link else None
         if url is None:
             return None
-        address = _address(url)
+        address = caseless_address(url)
         return address in self._addresses or address.partition("?")[0] in self._addresses
 
     def own(self, products: list[Described]) -> list[Described]:
@@ -189,11 +189,6 @@ class Subject:
             found.add(node.mem_id)
             node = node.parent
         return found
-
-
-def _address(url: str) -> str:
-    path, mark, query = canonical(url).partition("://")[2].removeprefix("www.").partition("?")
-    return path.rstrip("/").lower() + mark + query
 
 
 def _is_logo(heading: LexborNode) -> bool:

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from decimal import Decimal
 
+from crawlbeat.domain.catalogue.item import PRICE_FIELDS
 from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK, PREORDER
 from crawlbeat.extraction.structured.offers import Fields
 
 MAX_VARIANTS = 5000  # that a platform embeds in one page
 
-_OF_AN_OFFER = ("price", "list_price", "currency")
 _STOCK_ORDER = {IN_STOCK: 0, PREORDER: 1, None: 2, OUT_OF_STOCK: 3}
 
 
@@ -54,6 +54,6 @@ def _best(offers: list[Fields]) -> Fields:
     )
     merged: Fields = {}
     for offer in reversed(others):
-        merged |= {name: value for name, value in offer.items() if name not in _OF_AN_OFFER}
+        merged |= {name: value for name, value in offer.items() if name not in PRICE_FIELDS}
     bulk = [one["bulk_price"] for one in offers if "bulk_price" in one]
     return merged | best | ({"bulk_price": min(bulk, key=Decimal)} if bulk else {})

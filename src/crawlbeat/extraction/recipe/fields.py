@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from crawlbeat.domain.catalogue.money.currencies import currency_code
+from crawlbeat.domain.common.text import UNSTORABLE
 from crawlbeat.domain.execution.failures import TaskFailure
 from crawlbeat.domain.workflows.recipe import Field
 from crawlbeat.domain.workflows.templates import as_text, names_in, parts_of, render, render_json
@@ -23,7 +24,6 @@ MAX_VALUE_LENGTH = 10_000
 _PRICES = ("price", "list_price")
 _ADDRESSES = ("url", "image")
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def is_displayed(rule: Field) -> bool:
@@ -55,7 +55,7 @@ class FieldReader:
             if value is None:
                 value = rule.default
             if isinstance(value, str):
-                value = " ".join(_UNSTORABLE.sub("", value[:MAX_VALUE_LENGTH]).split())
+                value = " ".join(UNSTORABLE.sub("", value[:MAX_VALUE_LENGTH]).split())
             if value is not None and name in _ADDRESSES:
                 value = self._source.absolute(as_text(value))
             if value is not None:

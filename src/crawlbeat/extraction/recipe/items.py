@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from crawlbeat.domain.common.urls import canonical
+from crawlbeat.domain.common.url_keys import canonical
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.domain.workflows.recipe import Items
 from crawlbeat.extraction.reading import read_products

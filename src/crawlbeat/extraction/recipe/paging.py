@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawlbeat.domain.common.ids import digest_of
-from crawlbeat.domain.common.urls import MAX_URL_BYTES, canonical
+from crawlbeat.domain.common.url_keys import canonical
+from crawlbeat.domain.common.urls import MAX_URL_BYTES
 from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.workflows.recipe import Paginate, Selector
 from crawlbeat.domain.workflows.templates import as_text

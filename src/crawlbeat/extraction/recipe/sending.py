@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.url_keys import site_of
 from crawlbeat.domain.common.urls import host_of, typed_url
 from crawlbeat.domain.common.web import WebRequest
 from crawlbeat.domain.crawling.pages import Seller
@@ -59,4 +60,4 @@ class Sender:
 
 
 def _site(url: str) -> tuple[bool, str]:
-    return url.startswith("https:"), host_of(url).removeprefix("www.")
+    return url.startswith("https:"), site_of(host_of(url))

@@ -1,9 +1,7 @@
 """Price, currency and stock of a schema.org offer."""
 
-from decimal import Decimal
-
 from crawlbeat.domain.catalogue.money.currencies import SHARED_SIGNS, currency_code
-from crawlbeat.domain.catalogue.money.prices import display_price, machine_price
+from crawlbeat.domain.catalogue.money.prices import display_price, is_list_price, machine_price
 from crawlbeat.extraction.reading.stock import availability
 from crawlbeat.extraction.reading.values import markup_text
 from crawlbeat.extraction.structured.graph import Graph, Node, Shown, scalar, term, types
@@ -52,7 +50,7 @@ def offer_fields(graph: Graph, offer: Node) -> Fields:
     stock = scalar(offer, "availability")
     fields = {
         "price": price,
-        "list_price": former if price and former and Decimal(former) > Decimal(price) else None,
+        "list_price": former if is_list_price(former, price) else None,
         "bulk_price": price if _is_for_bulk(graph, offer) else None,
         "currency": currency,
         "availability": availability(stock.get("@id") if isinstance(stock, dict) else stock),

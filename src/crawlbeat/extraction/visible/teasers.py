@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.common.urls import host_of, same_site
+from crawlbeat.domain.common.url_keys import same_site
+from crawlbeat.domain.common.urls import host_of
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.visible.elements import following, hints, preceding, short_text
 

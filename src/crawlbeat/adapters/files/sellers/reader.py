@@ -19,11 +19,11 @@ from crawlbeat.adapters.files.sellers.rows import (
 )
 from crawlbeat.adapters.files.sellers.text import text_rows
 from crawlbeat.adapters.files.sellers.xlsx import xlsx_rows
+from crawlbeat.domain.catalogue.seller import MAX_NAME
 from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.common.urls import MAX_URL_BYTES, host_of, typed_url
 from crawlbeat.domain.crawling.pages import Seller
 
-MAX_NAME_LENGTH = 200
 MAX_CELL_LENGTH = MAX_URL_BYTES
 
 _ZIP_MARK, _OLD_OFFICE_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -151,9 +151,9 @@ def _seller_of_cells(columns: list[str], cells: list[str]) -> Seller:
     values = {column: cell for column, cell in zip(columns, cells, strict=False) if column and cell}
     url = _url(values.pop("url", ""))
     name = unicodedata.normalize("NFC", " ".join(values.pop("name", url).split()))
-    if len(name) > MAX_NAME_LENGTH:
+    if len(name) > MAX_NAME:
         what = "its URL, which stands in for a name," if name == url else "its name"
-        raise Invalid(f"{what} is longer than {MAX_NAME_LENGTH} characters; give a shorter name")
+        raise Invalid(f"{what} is longer than {MAX_NAME} characters; give a shorter name")
     return Seller(name, url, values)
 
 

@@ -10,6 +10,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.common.text import is_storable
 from crawlbeat.domain.common.time import parse_duration
 from crawlbeat.domain.workflows.model import Crawl, Export, Http, Notify, Python, Step, Workflow
 from crawlbeat.domain.workflows.recipe import Field, Items, Selector
@@ -29,7 +30,6 @@ MAX_DEPTH = 32
 DURATIONS = ("timeout", "retry_delay")
 
 _NAMES = ("name", "needs", "function", "channel", "as")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
 _INFINITE = (math.inf, -math.inf)
 _NUMBER = re.compile(r"[-+]?[0-9.]+")
@@ -88,7 +88,7 @@ def limit_mistakes(document: Any) -> Iterator[Mistake]:
         elif isinstance(value, list | tuple):
             pending += [((*path, index), child) for index, child in enumerate(value)]
         elif isinstance(value, str):
-            if _UNSTORABLE.search(value):
+            if not is_storable(value):
                 yield path, "text may not hold NUL or half of a surrogate pair"
         elif isinstance(value, int | float):
             if abs(value) >= 2**63 if isinstance(value, int) else not math.isfinite(value):

@@ -20,7 +20,8 @@ from crawlbeat.domain.catalogue.diff.novelty.new_pages import Novelty
 from crawlbeat.domain.catalogue.diff.novelty.places import Places
 from crawlbeat.domain.catalogue.diff.novelty.recording import BaselineRecorder
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Round
-from crawlbeat.domain.crawling.addresses import address_of, without_parameters
+from crawlbeat.domain.common.url_keys import address_of
+from crawlbeat.domain.common.urls import without_parameters
 from crawlbeat.domain.crawling.visit import Outcome
 
 

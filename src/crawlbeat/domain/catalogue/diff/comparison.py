@@ -22,7 +22,7 @@ from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, PAGE, ItemSu
 from crawlbeat.domain.catalogue.diff.snapshot import Round
 from crawlbeat.domain.catalogue.diff.unread import measure_coverage
 from crawlbeat.domain.catalogue.diff.values.verdicts import Changed, Judge, Unsure, Verdict
-from crawlbeat.domain.crawling.addresses import page_key
+from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.pages import PageRequest
 
 # When bulk JSON takes over from pages, this many items that differ are read both ways.

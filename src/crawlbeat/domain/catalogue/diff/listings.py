@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from crawlbeat.domain.common.ids import key_of
-from crawlbeat.domain.crawling.addresses import page_key
+from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.pages import Listing
 
 

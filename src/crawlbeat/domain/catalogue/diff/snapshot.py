@@ -15,7 +15,7 @@ from crawlbeat.domain.catalogue.diff.identity.evidence import (
 )
 from crawlbeat.domain.catalogue.diff.listings import ListingTally
 from crawlbeat.domain.common.ids import digest_of, key_of
-from crawlbeat.domain.crawling.addresses import address_of, page_key
+from crawlbeat.domain.common.url_keys import address_of, page_key
 from crawlbeat.domain.crawling.pages import SAMPLE_PAGE, PageRequest, Product
 from crawlbeat.domain.crawling.visit import READER_VERSION, Outcome, Visit
 from crawlbeat.domain.execution.failures import ErrorClass

@@ -8,7 +8,8 @@ from crawlbeat.domain.catalogue.coverage import MAX_LISTED, Coverage, UnreadPage
 from crawlbeat.domain.catalogue.diff.identity.evidence import BULK
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Round
-from crawlbeat.domain.crawling.addresses import address_of, parameters_of
+from crawlbeat.domain.common.url_keys import address_of
+from crawlbeat.domain.common.urls import parameters_of
 from crawlbeat.domain.crawling.visit import Outcome
 
 SOLD_OUT = "it is sold out and shows no price"

@@ -137,6 +137,11 @@ def display_price(text: str, currency: str | None = None) -> tuple[str | None, s
     return readings.pop() if len(readings) == 1 else (None, currency)
 
 
+def is_list_price(amount: str | None, price: str | None) -> bool:
+    """An amount counts as a list price only beside a lower price to pay."""
+    return bool(amount and price and Decimal(amount) > Decimal(price))
+
+
 def tidy(text: str) -> str:
     """One spelling for spaces, digits and separators, as `amounts` expects."""
     text = " ".join(text.split())

@@ -13,7 +13,7 @@ from crawlbeat.adapters.sql.migrations.helpers import (
     drop_column,
     has_column,
 )
-from crawlbeat.domain.crawling.addresses import page_key
+from crawlbeat.domain.common.url_keys import page_key
 
 revision = "0002"
 down_revision = "0001"

@@ -8,7 +8,7 @@ from crawlbeat.domain.catalogue.diff.absence.rules import Absence
 from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.identity.evidence import ItemSummary
 from crawlbeat.domain.catalogue.diff.snapshot import PageSummary
-from crawlbeat.domain.crawling.addresses import page_key
+from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.visit import Outcome
 
 _GONE = (Absence.REMOVED, Absence.MISSED)

@@ -12,7 +12,8 @@ from crawlbeat.domain.catalogue.diff.identity.evidence import (
     ItemSummary,
 )
 from crawlbeat.domain.catalogue.diff.snapshot import Round
-from crawlbeat.domain.crawling.addresses import address_of, without_parameters
+from crawlbeat.domain.common.url_keys import address_of
+from crawlbeat.domain.common.urls import without_parameters
 from crawlbeat.domain.crawling.visit import Outcome
 
 

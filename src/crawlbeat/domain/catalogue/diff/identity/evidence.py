@@ -6,7 +6,8 @@ from sys import intern
 
 from crawlbeat.domain.catalogue.diff.identity.names import plain_name
 from crawlbeat.domain.catalogue.item import LISTING, Item
-from crawlbeat.domain.crawling.addresses import address_of, page_key, split_options
+from crawlbeat.domain.common.url_keys import address_of, page_key
+from crawlbeat.domain.common.urls import split_options
 
 BULK, PAGE, LISTED = "bulk", "page", "listed"
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from crawlbeat.domain.catalogue.diff.identity.evidence import Identity
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, Round, Sighting
-from crawlbeat.domain.crawling.addresses import address_of
+from crawlbeat.domain.common.url_keys import address_of
 
 _LONGEST_FOLDER = 5  # as in /ch/ or /de-ch/
 

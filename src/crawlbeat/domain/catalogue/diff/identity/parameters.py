@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE, Identity
-from crawlbeat.domain.crawling.addresses import parameters_of, without_parameters
+from crawlbeat.domain.common.urls import parameters_of, without_parameters
 
 _MOST_TRIED = 16  # each costs a pass over the crawl
 # The share of addresses at which the price may have moved between two fetches.

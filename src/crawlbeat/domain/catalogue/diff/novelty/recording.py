@@ -10,7 +10,8 @@ from crawlbeat.domain.catalogue.diff.novelty.new_pages import Novelty
 from crawlbeat.domain.catalogue.diff.novelty.places import UNSEEN, Places
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
 from crawlbeat.domain.common.ids import key_of
-from crawlbeat.domain.crawling.addresses import address_of, parameters_of, without_parameters
+from crawlbeat.domain.common.url_keys import address_of
+from crawlbeat.domain.common.urls import parameters_of, without_parameters
 from crawlbeat.domain.crawling.visit import READER_VERSION, Outcome
 
 # Places that a crawl did not come by are kept, up to this many or twice as many as it did.

@@ -6,10 +6,14 @@ from dataclasses import dataclass, field
 from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, LISTED
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 from crawlbeat.domain.catalogue.diff.snapshot import Round, Sighting
-from crawlbeat.domain.catalogue.item import LISTING, PRICE_FIELDS, Evidence, Item
+from crawlbeat.domain.catalogue.item import (
+    CROSS_CHECKED_FIELDS,
+    LISTING,
+    PRICE_FIELDS,
+    Evidence,
+    Item,
+)
 from crawlbeat.domain.crawling.pages import Product
-
-WITNESSED = ("price", "currency", "availability")
 
 
 @dataclass(slots=True)
@@ -71,7 +75,7 @@ def merged(products: Sequence[Product], recipe: int, reader: int, language: str 
             source = prefix + product.sources.get(name, "page")
             if name not in fields and (name not in PRICE_FIELDS or is_alike or not has_price):
                 fields[name], reading.sources[name] = value, source
-            elif name in WITNESSED and source != reading.sources.get(name):
+            elif name in CROSS_CHECKED_FIELDS and source != reading.sources.get(name):
                 witnesses.setdefault(source, {}).setdefault(name, value)
         for source, values in product.witnesses.items():
             for name, value in values.items():
