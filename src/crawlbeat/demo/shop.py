@@ -8,6 +8,7 @@ from typing import Self
 
 from crawlbeat.demo.server import Reply, Request, Server, with_etag
 from crawlbeat.demo.storefront import Article, Storefront
+from crawlbeat.domain.catalogue.item import Availability
 
 _GOODS = {
     "FW-101": ("Ridgeline Two-Person Tent", "249.00", "⛺"),
@@ -78,11 +79,13 @@ class SampleShop:
         article.price = self._random.choice([price for price in prices if price != article.price])
 
     def _restock(self, article: Article) -> None:
-        sold_out = [each for each in self._articles.values() if each.availability != "in_stock"]
+        sold_out = [
+            each for each in self._articles.values() if each.availability != Availability.IN_STOCK
+        ]
         if article in sold_out or len(sold_out) >= 3:
-            self._random.choice(sold_out).availability = "in_stock"
+            self._random.choice(sold_out).availability = Availability.IN_STOCK
         else:
-            article.availability = "out_of_stock"
+            article.availability = Availability.OUT_OF_STOCK
 
     def _answer(self, request: Request) -> Reply:
         if request.path == "/robots.txt":

@@ -9,11 +9,12 @@ from html import escape
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from crawlbeat.demo.server import Reply
+from crawlbeat.domain.catalogue.item import Availability
 
-_STOCK = {
-    "in_stock": ("InStock", "In stock"),
-    "out_of_stock": ("OutOfStock", "Sold out"),
-    "preorder": ("PreOrder", "Pre-order"),
+_STOCK: dict[str, tuple[str, str]] = {
+    Availability.IN_STOCK: ("InStock", "In stock"),
+    Availability.OUT_OF_STOCK: ("OutOfStock", "Sold out"),
+    Availability.PREORDER: ("PreOrder", "Pre-order"),
 }
 
 _STYLE = """
@@ -46,7 +47,7 @@ class Article:
     sku: str
     name: str
     price: str | Decimal
-    availability: str = "in_stock"
+    availability: str = Availability.IN_STOCK
     listed: bool = True  # an unlisted article keeps its page, but nothing links to it
     icon: str = "📦"
 

@@ -21,12 +21,11 @@ from crawlbeat.application.pagination import Page
 from crawlbeat.application.ports import Projection
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.users import User
-from crawlbeat.domain.catalogue.item import ChangeView
+from crawlbeat.domain.catalogue.item import Availability, ChangeView
 from crawlbeat.domain.common.text import checked_choice
 from crawlbeat.domain.common.time import in_zone, iso, parse_moment, shown_time
 from crawlbeat.domain.workflows.model import ChangeKind
 
-AVAILABILITIES = ("in_stock", "out_of_stock", "preorder")
 MAX_HISTORY = 5000
 _CORRECTION = ("field", "old", "new", "reason")
 
@@ -48,7 +47,7 @@ def item_filter(
         access.seller(tx, user, seller).id if seller else None,
         _moment(tx, since),
         pagination.search_text(search),
-        checked_choice(availability, "availability", AVAILABILITIES) if availability else None,
+        checked_choice(availability, "availability", tuple(Availability)) if availability else None,
         removed,
     )
 

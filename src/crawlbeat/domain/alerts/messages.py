@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from crawlbeat.domain.catalogue.item import ChangeView
+from crawlbeat.domain.catalogue.item import Availability, ChangeView
 from crawlbeat.domain.common.text import counted
 
 
@@ -25,7 +25,7 @@ MOST_IN_DATA = 100
 # The biggest news first: each topic's heading, and how one and several of it are counted.
 _TOPICS = {
     "drop": ("Price drops", "price drop", "price drops"),
-    "in_stock": ("Back in stock", "back in stock", "back in stock"),
+    "restock": ("Back in stock", "back in stock", "back in stock"),
     "rise": ("Price rises", "price rise", "price rises"),
     "availability": ("Stock changes", "stock change", "stock changes"),
     "new": ("New", "new item", "new items"),
@@ -93,8 +93,8 @@ def brief(text: str, longest: int = 100) -> str:
 def _topic(change: ChangeView) -> str:
     if change["kind"] == "price":
         return "drop" if float(change["new"] or 0) < float(change["old"] or 0) else "rise"
-    if change["kind"] == "availability" and change["new"] == "in_stock":
-        return "in_stock"
+    if change["kind"] == "availability" and change["new"] == Availability.IN_STOCK:
+        return "restock"
     return change["kind"]
 
 

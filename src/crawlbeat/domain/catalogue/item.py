@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 from random import getrandbits
 from typing import TypedDict
 
@@ -16,6 +17,14 @@ PRICE_FIELDS = ("price", "list_price", "currency")
 # Each source's own value of these is kept, so that a change of source can be told from a change.
 CROSS_CHECKED_FIELDS = ("price", "currency", "availability")
 LISTING = "listing:"  # prefixes the source of a field that was read from a listing
+
+
+class Availability(StrEnum):
+    """Stored and shown as its value. An item's fields are text, so compare with `==`."""
+
+    IN_STOCK = "in_stock"
+    OUT_OF_STOCK = "out_of_stock"
+    PREORDER = "preorder"
 
 
 @dataclass(slots=True)

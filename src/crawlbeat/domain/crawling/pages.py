@@ -21,7 +21,7 @@ class Product:
     """One product or variant as one page shows it. Unread fields are absent, never None.
 
     `fields` holds text: sku, name, price and list_price (plain decimals such as "1299.50"),
-    currency (ISO 4217), availability (in_stock, out_of_stock or preorder), url (absolute), brand,
+    currency (ISO 4217), availability (a value of `Availability`), url (absolute), brand,
     gtin, mpn, image, and a recipe's own. A variant also has variant (what tells it from its
     siblings, with or without a SKU), group (the same for all of them) and group_sku (the parent's
     code).

@@ -9,6 +9,7 @@ from crawlbeat.adapters.files.tables import MEDIA_TYPES, Rows, TableFormat, stre
 from crawlbeat.application.catalogue import exports, queries
 from crawlbeat.application.catalogue.views import ChangePage, ItemHistory, ItemView
 from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.workflows.model import ChangeKind
 from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
 
@@ -34,7 +35,7 @@ async def list_items(
     seller: Seller = None,
     since: Since = None,
     search: str | None = None,
-    availability: Literal["in_stock", "out_of_stock", "preorder"] | None = None,
+    availability: Availability | None = None,
     removed: Literal["exclude", "include", "only"] = "exclude",
     format: Format = "json",
     limit: Limit = DEFAULT_LIMIT,

@@ -3,10 +3,15 @@
 from datetime import datetime, timedelta, tzinfo
 from decimal import Decimal, InvalidOperation
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.common.time import describe_duration
 from crawlbeat.domain.common.urls import absolute
 
-STOCK = {"in_stock": "In stock", "out_of_stock": "Out of stock", "preorder": "Pre-order"}
+STOCK: dict[str, str] = {
+    Availability.IN_STOCK: "In stock",
+    Availability.OUT_OF_STOCK: "Out of stock",
+    Availability.PREORDER: "Pre-order",
+}
 # The colour of each state of a seller, schedule, run, step or item. Any other is grey.
 TONES = {
     state: tone

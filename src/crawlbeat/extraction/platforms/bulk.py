@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.catalogue.money.prices import is_list_price
 from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, PageRequest, Product
 from crawlbeat.extraction.reading.values import clean_text
@@ -68,7 +69,7 @@ def list_page(request: PageRequest, entries: list[Json], size: int) -> PageReadi
     return reading
 
 
-def stock(available: object) -> str | None:
+def stock(available: object) -> Availability | None:
     if not isinstance(available, bool):
         return None
-    return "in_stock" if available else "out_of_stock"
+    return Availability.IN_STOCK if available else Availability.OUT_OF_STOCK

@@ -8,8 +8,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.extraction.document import JSON_DECODER, HtmlDocument
-from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK
 from crawlbeat.extraction.reading.values import identifier, markup_text
 from crawlbeat.extraction.reading.variants import MAX_VARIANTS
 from crawlbeat.extraction.structured.offers import Fields, stated_price
@@ -36,7 +36,9 @@ def variants(document: HtmlDocument, parent_id: str, shown_price: str | None) ->
     found = []
     for child, its in options.items():
         if len(its) == len(attributes):
-            found.append(_variant(config, child, its, shown_price) | {"availability": IN_STOCK})
+            found.append(
+                _variant(config, child, its, shown_price) | {"availability": Availability.IN_STOCK}
+            )
     # Sold-out variants are missing from the options' lists, but not from the index.
     by_id = {
         str(one.get("id")): one for each in attributes for one in _entries(each.get("options"))
@@ -44,12 +46,18 @@ def variants(document: HtmlDocument, parent_id: str, shown_price: str | None) ->
     for child, chosen in index.items():
         if child not in options and identifier(child):
             its = [by_id.get(str(option), {}) for option in list(_object(chosen).values())[:20]]
-            found.append(_variant(config, child, its, None) | {"availability": OUT_OF_STOCK})
+            found.append(
+                _variant(config, child, its, None) | {"availability": Availability.OUT_OF_STOCK}
+            )
     if salable := _object(config.get("salable")):
         lists = (ids for attribute in salable.values() for ids in _object(attribute).values())
         for_sale = {child for ids in lists for child in _ids(ids)}
         for fields in found:
-            fields["availability"] = IN_STOCK if fields["variant"] in for_sale else OUT_OF_STOCK
+            fields["availability"] = (
+                Availability.IN_STOCK
+                if fields["variant"] in for_sale
+                else Availability.OUT_OF_STOCK
+            )
     return found if any("price" in fields for fields in found) else []
 
 

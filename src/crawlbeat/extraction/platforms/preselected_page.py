@@ -6,8 +6,8 @@ The shop preselects another when that one sells out, so the reading must say whi
 import re
 from typing import NamedTuple
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.extraction.document import HtmlDocument
-from crawlbeat.extraction.reading.stock import OUT_OF_STOCK
 from crawlbeat.extraction.structured.offers import Fields
 
 _COMBINATION = re.compile(r'"id_product_attribute":\s?"?([0-9]{1,20})')
@@ -34,7 +34,7 @@ def preselected(document: HtmlDocument, form_id: str | None, fields: Fields) -> 
         if template and len(tree.css("input.js_variant_change, .js_variant_change option")) > 1:
             parent_id = f"product_template_id:{template.attrs.sget('value')[:20]}"
             return Preselected(number, form_id, parent_id)
-    elif space in ("sAdd", "lineItems") or fields.get("availability") == OUT_OF_STOCK:
+    elif space in ("sAdd", "lineItems") or fields.get("availability") == Availability.OUT_OF_STOCK:
         # Shopware gives each variant a code, which stays when the order form goes.
         configurator = tree.css_first(_CONFIGURATOR) if "sku" in fields else None
         if configurator and configurator.css_first("select, input[type=radio]"):

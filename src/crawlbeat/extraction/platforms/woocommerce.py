@@ -6,6 +6,7 @@ hundred. A variation that has no SKU reports its parent's.
 
 import re
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.common.urls import absolute, origin_of
 from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, PageRequest, Product
 from crawlbeat.extraction.discovery.kinds import Kind
@@ -110,7 +111,11 @@ def _item(entry: Json, parent_sku: object = None) -> Product:
         raise bulk.WrongForm
     names = (markup_text(entry.get("name")), markup_text(entry.get("variation")))
     is_variation = entry.get("type") == "variation" or entry.get("parent")
-    stock = "preorder" if entry.get("is_on_backorder") else bulk.stock(entry.get("is_in_stock"))
+    stock = (
+        Availability.PREORDER
+        if entry.get("is_on_backorder")
+        else bulk.stock(entry.get("is_in_stock"))
+    )
     fields = {
         "sku": identifier(entry.get("sku")),
         "variant": clean_text(entry["id"]) if is_variation else None,

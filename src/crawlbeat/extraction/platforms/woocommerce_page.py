@@ -6,9 +6,10 @@ from urllib.parse import urlencode
 
 from selectolax.lexbor import LexborNode
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.execution.failures import TaskFailure
 from crawlbeat.extraction.document import HtmlDocument, parse_json
-from crawlbeat.extraction.reading.stock import PREORDER, availability
+from crawlbeat.extraction.reading.stock import availability
 from crawlbeat.extraction.reading.values import identifier, markup_text
 from crawlbeat.extraction.reading.variants import MAX_VARIANTS
 from crawlbeat.extraction.structured.offers import Fields, stated_price
@@ -81,7 +82,9 @@ def _variation(
         "sku": identifier(entry.get("sku")),
         "price": stated_price(entry.get("display_price"), None)[0],
         "list_price": stated_price(entry.get("display_regular_price"), None)[0],
-        "availability": PREORDER if is_backorder else availability(entry.get("is_in_stock")),
+        "availability": Availability.PREORDER
+        if is_backorder
+        else availability(entry.get("is_in_stock")),
         "url": query and f"{permalink}{'&' if '?' in permalink else '?'}{query}",
         "image": markup_text(image.get("url")) if type(image) is dict else None,
     }

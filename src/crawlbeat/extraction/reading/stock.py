@@ -3,15 +3,16 @@
 import re
 from decimal import Decimal
 
-IN_STOCK, OUT_OF_STOCK, PREORDER = "in_stock", "out_of_stock", "preorder"
+from crawlbeat.domain.catalogue.item import Availability
 
 _TERMS = {
     term: state
     for state, terms in {
-        IN_STOCK: "instock limitedavailability instoreonly onlineonly madetoorder lowstock true "
-        "yes y availablefororder",
-        OUT_OF_STOCK: "outofstock soldout discontinued reserved oos nostock false no n",
-        PREORDER: "preorder presale backorder onbackorder pending",
+        Availability.IN_STOCK: "instock limitedavailability instoreonly onlineonly madetoorder "
+        "lowstock true yes y availablefororder",
+        Availability.OUT_OF_STOCK: "outofstock soldout discontinued reserved oos nostock "
+        "false no n",
+        Availability.PREORDER: "preorder presale backorder onbackorder pending",
     }.items()
     for term in terms.split()
 }
@@ -23,11 +24,13 @@ _DATE = (
 )
 # In this order: "not in stock" holds "in stock", and so does "available for pre-order".
 _PHRASES = {
-    PREORDER: r"pre-? ?order|(?<!can be )back-? ?order(?!s? allowed)|pre-?sale|vorbestell|"
+    Availability.PREORDER: r"pre-? ?order|(?<!can be )back-? ?order(?!s? allowed)|"
+    r"pre-?sale|vorbestell|"
     rf"available from:? {_DATE}|(?:lieferbar|verfügbar) ab:? {_DATE}|"
     r"lieferrückstand|pr[ée]-?commande|preventa|"
     r"pr[ée]-venda|preordin|przedsprzeda|предзаказ|под заказ|予約|预售|預購|예약",
-    OUT_OF_STOCK: r"out[ -]of[ -]stock|sold[ -]?out|unavailable|discontinued|back in stock soon|"
+    Availability.OUT_OF_STOCK: r"out[ -]of[ -]stock|sold[ -]?out|unavailable|discontinued|"
+    r"back in stock soon|"
     r"\b(?:not|no longer|none)(?: \w+)? (?:available|[io]n stock)|\bno stock|"
     r"(?<![\d.,])0 (?:(?:units?|items?|pcs) )?(?:in stock|left|available)|"
     r"(?:stock|available): ?(?:0|no)\b|"
@@ -41,8 +44,8 @@ _PHRASES = {
     r"není skladem|нет (?:в наличии|на складе)|не в наличии|немає в наявності|распродан|tükendi|"
     r"stokta yok|stok habis|hết hàng|غير متوفر|품절|재고 ?없|売り?切|品切|在庫(?:切れ|なし)|完売|"
     r"缺货|缺貨|售罄|无货|[没沒]有[货貨]",
-    IN_STOCK: r"\bin[ -]stock|\bavailable\b|\b(?:\d+|few) (?:\w+ )?left|(?:low|limited) stock|"
-    r"ready (?:to ship|for shipping)|"
+    Availability.IN_STOCK: r"\bin[ -]stock|\bavailable\b|\b(?:\d+|few) (?:\w+ )?left|"
+    r"(?:low|limited) stock|ready (?:to ship|for shipping)|"
     r"auf lager|lieferbar|verfügbar|vorrätig|en stock|\bdisponib|disponível|"
     r"em e?sto(?:que|ck)|hay existencias|op voorraad|leverbaar|\b(?:i|på) lager|\bdostępn|"
     r"w magazynie|skladem|în stoc|raktáron|varastossa|в наличии|в наявності|stokta|tersedia|"
@@ -64,11 +67,11 @@ def offers_to_notify(text: str) -> bool:
     return bool(_NOTIFY.search(text))
 
 
-def availability(value: object) -> str | None:
+def availability(value: object) -> Availability | None:
     if isinstance(value, int | float | Decimal):
         if isinstance(value, float | Decimal) and Decimal(value).is_nan():
             return None
-        return IN_STOCK if value > 0 else OUT_OF_STOCK
+        return Availability.IN_STOCK if value > 0 else Availability.OUT_OF_STOCK
     if not isinstance(value, str):
         return None
     text = " ".join(value[:2000].lower().split())
@@ -80,9 +83,9 @@ def availability(value: object) -> str | None:
     return stock_phrase(text)
 
 
-def stock_phrase(text: str) -> str | None:
+def stock_phrase(text: str) -> Availability | None:
     """The state that a sentence in lower case announces."""
     for state, pattern in _PATTERNS.items():
         if pattern.search(text):
-            return None if state == IN_STOCK and _PROMISE.search(text) else state
+            return None if state == Availability.IN_STOCK and _PROMISE.search(text) else state
     return None

@@ -2,11 +2,11 @@
 
 from decimal import Decimal
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.document import is_site_root
 from crawlbeat.extraction.platforms import woocommerce_page
 from crawlbeat.extraction.reading.merging import fill, merged, witness
-from crawlbeat.extraction.reading.stock import OUT_OF_STOCK
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.reading.variants import distinct_variants
 from crawlbeat.extraction.structured.state import state_variants
@@ -64,7 +64,8 @@ def _proves_product(shown: ShownProduct, subject: Subject, is_in_state: bool) ->
         return True
     # Many shops take the price off a product that is sold out.
     return subject.claims_product and bool(
-        shown.pricing or (shown.availability == OUT_OF_STOCK and not shown.lists_others)
+        shown.pricing
+        or (shown.availability == Availability.OUT_OF_STOCK and not shown.lists_others)
     )
 
 

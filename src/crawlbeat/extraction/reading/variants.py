@@ -3,13 +3,17 @@
 from collections import defaultdict
 from decimal import Decimal
 
-from crawlbeat.domain.catalogue.item import PRICE_FIELDS
-from crawlbeat.extraction.reading.stock import IN_STOCK, OUT_OF_STOCK, PREORDER
+from crawlbeat.domain.catalogue.item import PRICE_FIELDS, Availability
 from crawlbeat.extraction.structured.offers import Fields
 
 MAX_VARIANTS = 5000  # that a platform embeds in one page
 
-_STOCK_ORDER = {IN_STOCK: 0, PREORDER: 1, None: 2, OUT_OF_STOCK: 3}
+_STOCK_ORDER: dict[str | None, int] = {
+    Availability.IN_STOCK: 0,
+    Availability.PREORDER: 1,
+    None: 2,
+    Availability.OUT_OF_STOCK: 3,
+}
 
 
 def distinct_variants(offers: list[Fields]) -> list[Fields]:

@@ -2,9 +2,9 @@
 
 from decimal import Decimal
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.reading.merging import overrule, witness
-from crawlbeat.extraction.reading.stock import IN_STOCK, PREORDER
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.visible.glance import glance
 from crawlbeat.extraction.visible.product import ShownProduct
@@ -56,7 +56,7 @@ def _verify_stock(product: Product, shown: ShownProduct) -> None:
         witness(product, {"availability": shown.availability}, "text")
     certain = shown.certain_availability
     # Themes say "In stock" of whatever can be ordered, so that does not deny a back order.
-    if stated and certain and (stated, certain) != (PREORDER, IN_STOCK):
+    if stated and certain and (stated, certain) != (Availability.PREORDER, Availability.IN_STOCK):
         overrule(product, {"availability": certain}, "text")
 
 

@@ -6,13 +6,9 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.catalogue.money.prices import amounts, tidy
-from crawlbeat.extraction.reading.stock import (
-    IN_STOCK,
-    OUT_OF_STOCK,
-    offers_to_notify,
-    stock_phrase,
-)
+from crawlbeat.extraction.reading.stock import offers_to_notify, stock_phrase
 from crawlbeat.extraction.visible.elements import (
     UNSEEN_TAGS,
     hints,
@@ -43,7 +39,7 @@ def glance(heading: LexborNode, price: str, currency: str | None, stock: str | N
             if 0 < len(text) <= _MAX_LABEL:
                 texts.append(text)
         elif node.tag in ("button", "input") and is_buy_button(node):
-            if (stock == OUT_OF_STOCK) == is_enabled(node):
+            if (stock == Availability.OUT_OF_STOCK) == is_enabled(node):
                 return Glance(False)
             texts.append(short_text(node)[:_MAX_LABEL])
             has_button = True
@@ -55,8 +51,8 @@ def glance(heading: LexborNode, price: str, currency: str | None, stock: str | N
         and all(
             value and (Decimal(value), its) == (Decimal(price), currency) for value, its in shown
         )
-        and stock_phrase(text.lower()) in (None, stock or IN_STOCK)
-        and (has_button or stock == OUT_OF_STOCK or not offers_to_notify(text.lower()))
+        and stock_phrase(text.lower()) in (None, stock or Availability.IN_STOCK)
+        and (has_button or stock == Availability.OUT_OF_STOCK or not offers_to_notify(text.lower()))
     )
     return Glance(agrees, tax_label(text) if agrees else None)
 

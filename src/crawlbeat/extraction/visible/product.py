@@ -6,9 +6,9 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.catalogue.money.currencies import SHARED_SIGNS, local_currency
 from crawlbeat.domain.common.urls import host_of
-from crawlbeat.extraction.reading.stock import OUT_OF_STOCK
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.visible.elements import hints
@@ -104,11 +104,11 @@ class ShownProduct:
         return stock_notice(self._around, max(dom_distances, default=_NEAR) + 1, self._buttons)
 
     @property
-    def availability(self) -> str | None:
+    def availability(self) -> Availability | None:
         return self._notice.state if self._notice else button_state(self._buttons)
 
     @cached_property
-    def certain_availability(self) -> str | None:
+    def certain_availability(self) -> Availability | None:
         return certain_state(self._around, self._notice, self._buttons)
 
     @cached_property
@@ -220,9 +220,13 @@ class ShownProduct:
         priced = self._paid is not None and self._paid.marked
         if (self._paid and self._buttons) or (priced and self._notice):
             return True
-        if self.is_clear and self.availability == OUT_OF_STOCK:
+        if self.is_clear and self.availability == Availability.OUT_OF_STOCK:
             return True  # the notice stands in for the order button
-        if self.availability == OUT_OF_STOCK and self._in_product_box and not self.lists_others:
+        if (
+            self.availability == Availability.OUT_OF_STOCK
+            and self._in_product_box
+            and not self.lists_others
+        ):
             return True  # many shops take the price off what is sold out
         if self._paid and priced and self._paid.line.dom_distance <= 1 and self._in_product_box:
             return True

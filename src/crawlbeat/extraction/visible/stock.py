@@ -5,13 +5,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.extraction.reading.stock import (
-    IN_STOCK,
-    OUT_OF_STOCK,
-    PREORDER,
-    offers_to_notify,
-    stock_phrase,
-)
+from crawlbeat.domain.catalogue.item import Availability
+from crawlbeat.extraction.reading.stock import offers_to_notify, stock_phrase
 from crawlbeat.extraction.visible.elements import hints, short_text
 from crawlbeat.extraction.visible.page_context import PageContext
 
@@ -53,7 +48,7 @@ class BuyButton(NamedTuple):
 
 
 class Notice(NamedTuple):
-    state: str
+    state: Availability
     marked: bool  # a class or a label calls it the stock
 
 
@@ -77,8 +72,8 @@ def buy_buttons(around: PageContext) -> list[BuyButton]:
 
 def stock_notice(around: PageContext, reach: int, buttons: list[BuyButton]) -> Notice | None:
     """The state that the nearest notices agree on, within `reach` rings of the heading."""
-    marked: list[tuple[int, str]] = []
-    plain: list[tuple[int, str]] = []
+    marked: list[tuple[int, Availability]] = []
+    plain: list[tuple[int, Availability]] = []
     tries = 0
     for line in around.lines:
         if line.dom_distance > reach or tries > _MAX_TRIES:
@@ -92,16 +87,18 @@ def stock_notice(around: PageContext, reach: int, buttons: list[BuyButton]) -> N
         if not _OF_SOMETHING_ELSE.search(text) and (state := stock_phrase(text)):
             tries += 1
             # Pages keep messages for their scripts to show, so the order button must bear it out.
-            is_marked |= is_told and (state == PREORDER if buttons else state == OUT_OF_STOCK)
+            is_marked |= is_told and (
+                state == Availability.PREORDER if buttons else state == Availability.OUT_OF_STOCK
+            )
             if not around.in_card(look.element):
                 (marked if is_marked else plain).append((line.dom_distance, state))
     notices = marked or plain
     if not (notices or buttons) and _only_notifies(around):
-        return Notice(OUT_OF_STOCK, True)
+        return Notice(Availability.OUT_OF_STOCK, True)
     states = {state for dom_distance, state in notices if dom_distance == notices[0][0]}
     if not marked and buttons and buttons[0].enabled:
         # Themes keep a "Sold out" badge in every page and let a style sheet show it.
-        states.discard(OUT_OF_STOCK)
+        states.discard(Availability.OUT_OF_STOCK)
     return Notice(states.pop(), bool(marked)) if len(states) == 1 else None
 
 
@@ -117,38 +114,43 @@ def _only_notifies(around: PageContext) -> bool:
     )
 
 
-def button_state(buttons: list[BuyButton]) -> str | None:
+def button_state(buttons: list[BuyButton]) -> Availability | None:
     """A disabled button says nothing by itself: it may only be waiting for a choice of size."""
     if not buttons:
         return None
-    return stock_phrase(buttons[0].label) or (IN_STOCK if buttons[0].enabled else None)
+    return stock_phrase(buttons[0].label) or (Availability.IN_STOCK if buttons[0].enabled else None)
 
 
 def certain_state(
     around: PageContext, notice: Notice | None, buttons: list[BuyButton]
-) -> str | None:
+) -> Availability | None:
     """The state that the notice and the buttons agree on, so that no hidden badge decides."""
     if notice is None:
         return None
-    if any(one.enabled and stock_phrase(one.label) != OUT_OF_STOCK for one in buttons):
-        if notice == (PREORDER, True):
-            return PREORDER
+    if any(one.enabled and stock_phrase(one.label) != Availability.OUT_OF_STOCK for one in buttons):
+        if notice == (Availability.PREORDER, True):
+            return Availability.PREORDER
         return (
-            IN_STOCK if notice == (IN_STOCK, True) and button_state(buttons) == IN_STOCK else None
+            Availability.IN_STOCK
+            if notice == (Availability.IN_STOCK, True)
+            and button_state(buttons) == Availability.IN_STOCK
+            else None
         )
-    if notice.state != OUT_OF_STOCK:
+    if notice.state != Availability.OUT_OF_STOCK:
         return None
     says_so = any(
         dom_distance <= _NEAR
         and not is_enabled(control)
-        and stock_phrase(_label(control)) == OUT_OF_STOCK
+        and stock_phrase(_label(control)) == Availability.OUT_OF_STOCK
         and not around.in_card(control)
         for dom_distance, control in around.controls[:_MAX_TRIES]
     )
     may_await_a_choice = bool(buttons) and any(
         dom_distance <= buttons[0].dom_distance for dom_distance in around.choices
     )
-    return OUT_OF_STOCK if says_so or (notice.marked and not may_await_a_choice) else None
+    return (
+        Availability.OUT_OF_STOCK if says_so or (notice.marked and not may_await_a_choice) else None
+    )
 
 
 def _label(control: LexborNode) -> str:

@@ -14,6 +14,7 @@ from crawlbeat.domain.catalogue.diff.identity.evidence import (
     identity_of,
 )
 from crawlbeat.domain.catalogue.diff.listings import ListingTally
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.common.ids import digest_of, key_of
 from crawlbeat.domain.common.url_keys import address_of, page_key
 from crawlbeat.domain.crawling.pages import SAMPLE_PAGE, PageRequest, Product
@@ -212,7 +213,7 @@ def _sighting(
         _round(request),
         intern(f"{witness} {kind} {(visit.language or '')[:2]}"),
         intern(fields.get("currency", "")),
-        fields.get("availability") == "out_of_stock",
+        fields.get("availability") == Availability.OUT_OF_STOCK,
         witness == PAGE and visit.has_canonical_link and identity.declared == identity.address,
         hash(fields["image"]) if "image" in fields else None,
         digest_of((product, page if witness == PAGE else 0)),

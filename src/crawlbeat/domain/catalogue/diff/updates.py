@@ -13,7 +13,7 @@ from crawlbeat.domain.catalogue.diff.novelty.announcing import News
 from crawlbeat.domain.catalogue.diff.values.reading import Reading, stored_reading
 from crawlbeat.domain.catalogue.diff.values.revising import History, revise
 from crawlbeat.domain.catalogue.diff.values.verdicts import Changed, Corrected, Unsure, Verdict
-from crawlbeat.domain.catalogue.item import Change, Item
+from crawlbeat.domain.catalogue.item import Availability, Change, Item
 
 Owners = tuple[int, int, int]  # the ids of the catalogue, the seller and the user
 
@@ -137,9 +137,11 @@ class Updates:
             item.evidence.held.setdefault("variant", self._run_id)
         elif absence is Absence.SOLD_OUT:
             before = item.fields.get("availability")
-            item.fields["availability"] = "out_of_stock"
-            if before not in (None, "out_of_stock"):
-                history.changes.append(Change(item, "availability", before, "out_of_stock"))
+            item.fields["availability"] = Availability.OUT_OF_STOCK
+            if before not in (None, Availability.OUT_OF_STOCK):
+                history.changes.append(
+                    Change(item, "availability", before, Availability.OUT_OF_STOCK)
+                )
         elif absence in (Absence.REMOVED, Absence.SUPERSEDED):
             item.removed_at = item.seen_at = at
             item.is_stale, item.is_superseded = False, absence is Absence.SUPERSEDED

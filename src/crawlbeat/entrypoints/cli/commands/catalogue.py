@@ -1,10 +1,11 @@
 """items and changes."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.entrypoints.cli.database import Database, database
 from crawlbeat.entrypoints.cli.options import Kinds, Search, Seller, text_option
 from crawlbeat.entrypoints.cli.output import File, Format, Output
@@ -25,7 +26,7 @@ def items(
     since: Since = None,
     search: Search = None,
     availability: Annotated[
-        Literal["in_stock", "out_of_stock", "preorder"] | None,
+        Availability | None,
         typer.Option(help="Only items in this state."),
     ] = None,
     removed: Annotated[bool, typer.Option("--removed", help="The removed items instead.")] = False,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sys import intern
 
 from crawlbeat.domain.catalogue.diff.identity.names import plain_name
-from crawlbeat.domain.catalogue.item import LISTING, Item
+from crawlbeat.domain.catalogue.item import LISTING, Availability, Item
 from crawlbeat.domain.common.url_keys import address_of, page_key
 from crawlbeat.domain.common.urls import split_options
 
@@ -127,7 +127,7 @@ def summary_of(item: Item) -> ItemSummary:
         item.missed_run_id,
         item.missed_since.timestamp() if item.missed_since else None,
         item.evidence.held.get("variant"),
-        item.fields.get("availability") == "out_of_stock",
+        item.fields.get("availability") == Availability.OUT_OF_STOCK,
         item.is_stale,
         item.removed_at is not None,
         item.is_superseded,

@@ -15,7 +15,7 @@ from crawlbeat.domain.catalogue.diff.values.relations import (
     is_tax,
     scaled,
 )
-from crawlbeat.domain.catalogue.item import LISTING
+from crawlbeat.domain.catalogue.item import LISTING, Availability
 
 TEXT = "text"
 # Below this many items, what most of them do says nothing about the shop.
@@ -149,7 +149,7 @@ class Judge:
                 if source in then and source in now:
                     return Corrected(switch.reason) if then[source] == now[source] else as_it_was
         flips = self._stock[switch]
-        is_plain = "preorder" not in (old.fields[name], new.fields[name])
+        is_plain = Availability.PREORDER not in (old.fields[name], new.fields[name])
         is_same_source = switch.old_source == switch.new_source
         if (
             old.evidence.reader != new.evidence.reader
