@@ -101,8 +101,8 @@ def time_all(bench, database):
 
 
 def sign_in(tx, user_id):
-    (user,), signer = tx.users.matching(id=user_id), JwtSigner(KEY)
-    workflows = tx.workflows.matching(user_id=MINOR if user_id == MINOR else MAJOR)
+    (user,), signer = tx.user_queries.matching(id=user_id), JwtSigner(KEY)
+    workflows = tx.workflow_queries.matching(user_id=MINOR if user_id == MINOR else MAJOR)
     session = tokens.start_session(tx, user, signer)
     return tokens.access_token(tx, user, signer), session, [each.uuid for each in workflows]
 

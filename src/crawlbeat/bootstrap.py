@@ -155,7 +155,7 @@ def broker_app(settings: Settings, store: SqlStore) -> Any:
             field="CRAWLBEAT_BROKER_URL",
         )
     queue = settings.broker_queue or store.write(
-        lambda tx: tx.credentials.ensure_metadata("broker_queue", f"crawlbeat-{new_uuid()}")
+        lambda tx: tx.metadata.set_default("broker_queue", f"crawlbeat-{new_uuid()}")
     )
     return make_app(settings.broker_url, queue)
 

@@ -100,4 +100,4 @@ def test_a_scheduler_that_keeps_restarting_piles_up_no_runs(world, store, clock)
 def test_a_dead_process_does_not_come_back_with_the_clock(store, clock):
     Heartbeat(store, "dead", ["worker"]).beat()
     clock.advance(days=-1)
-    assert store.read(lambda tx: tx.instances.seen_since(tx.now)) == []
+    assert store.read(lambda tx: tx.instance_queries.seen_since(tx.now)) == []

@@ -43,7 +43,7 @@ def user_named(store, name):
     """Made if need be. "admin" is the first admin."""
     admin = store.write(users.first_admin)
     email = f"{name}@crawlbeat.local"
-    if not store.read(lambda tx: tx.users.matching(email=email)):
+    if not store.read(lambda tx: tx.user_queries.matching(email=email)):
         store.write(users.add_user, admin, email)
     return store.read(access.account, admin, email)
 

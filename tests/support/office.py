@@ -11,7 +11,7 @@ from tests.support.world import World, eventually
 class Office(World):
     def __init__(self, store):
         super().__init__(store)
-        self.owner = store.read(lambda tx: tx.users.matching(id=self.user))[0]
+        self.owner = store.read(lambda tx: tx.user_queries.matching(id=self.user))[0]
         self.kit = channel_kit(Settings(allow_networks="127.0.0.0/8"))
 
     def do(self, use_case, *args, **named):

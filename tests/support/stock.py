@@ -4,7 +4,7 @@ from crawlbeat.domain.catalogue.item import Change, Item
 
 
 def add_items(tx, seller_uuid, *fields):
-    (seller,) = tx.sellers.matching(uuid=seller_uuid)
+    (seller,) = tx.seller_queries.matching(uuid=seller_uuid)
     catalogue = tx.catalogues.lock(seller.id, "products")
     owners = (catalogue.id, seller.id, seller.user_id)
     items = [Item(*owners, {"url": seller.url} | each, tx.now, tx.now) for each in fields]

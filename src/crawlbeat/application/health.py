@@ -22,7 +22,7 @@ _MOST_OF_A_KIND = 10
 def health(tx: Transaction, user: User | None = None, *, host_rate: float) -> Health:
     """A user who is no admin hears only of the service and of their own schedules and hosts."""
     owner = access.whose(user) if user else None
-    live = tx.instances.seen_since(tx.now - SILENCE)
+    live = tx.instance_queries.seen_since(tx.now - SILENCE)
     roles = {role for instance in live for role in instance.roles}
     problems = []
     if "scheduler" not in roles:
@@ -36,7 +36,7 @@ def health(tx: Transaction, user: User | None = None, *, host_rate: float) -> He
     if owner is None:
         problems += _outbox_problems(tx)
     problems += _schedule_problems(tx, owner)
-    for channel in tx.channels.failing(owner, _MOST_OF_A_KIND):
+    for channel in tx.channel_queries.failing(owner, _MOST_OF_A_KIND):
         reason = (channel.error or "").rstrip(".")
         problems.append(f'Alerts do not reach the channel "{channel.name}": {reason}.')
     for host in tx.status.paused_hosts(owner, _MOST_OF_A_KIND):
@@ -55,7 +55,7 @@ def health(tx: Transaction, user: User | None = None, *, host_rate: float) -> He
 
 def missing_roles(tx: Transaction) -> set[str]:
     """Of the two that a schedule needs, those that no live instance has."""
-    live = tx.instances.seen_since(tx.now - SILENCE)
+    live = tx.instance_queries.seen_since(tx.now - SILENCE)
     return {"scheduler", "worker"}.difference(*(instance.roles for instance in live))
 
 

@@ -47,7 +47,7 @@ class Refused(Exception):
 
 def jobs_workflow(tx: Transaction) -> OwnedWorkflow:
     (admin,) = tx.users.lock([first_admin(tx).id])
-    found = tx.workflows.matching(user_id=admin.id, name=JOBS_WORKFLOW)
+    found = tx.workflow_queries.matching(user_id=admin.id, name=JOBS_WORKFLOW)
     return found[0] if found else store_workflow(tx, admin.id, _DEFINITION)
 
 

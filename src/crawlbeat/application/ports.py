@@ -18,7 +18,7 @@ class Directory(Protocol):
         """For any of users, workflows, sellers, schedules and runs, in one query."""
 
 
-class Records[R](Protocol):
+class RecordCommands[R](Protocol):
     def add(self, new: Sequence[R]) -> None:
         """Store them and set their ids."""
 
@@ -29,6 +29,8 @@ class Records[R](Protocol):
     def delete(self, id_: int) -> bool:
         """Whether it was there."""
 
+
+class RecordQueries[R](Protocol):
     def matching(self, limit: int = 2, after_id: int = 0, **equal: Any) -> list[R]:
         """Oldest first. A filter that is None is no filter."""
 
@@ -75,3 +77,8 @@ class StatusQueries(Protocol):
         """Everybody's, on these hosts or else on the user's."""
 
     def demand_of(self, seller_ids: Collection[int]) -> list[Demand]: ...
+
+
+class MetadataCommands(Protocol):
+    def set_default(self, name: str, value: str) -> str:
+        """Store the value unless there is one, and give the one that is stored."""

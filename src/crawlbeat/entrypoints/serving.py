@@ -160,7 +160,7 @@ def _probes(engine: Engine, store: SqlStore) -> App:
             status, words = 503, "a part of the engine has stopped"
         elif scope["path"] == "/readyz":
             try:
-                await asyncio.to_thread(store.read, lambda tx: tx.users.first_admin())
+                await asyncio.to_thread(store.read, lambda tx: tx.user_queries.first_admin())
             except Unavailable:
                 status, words = 503, "the database cannot be used"
         headers = [(b"content-type", b"application/json")]

@@ -252,7 +252,7 @@ def test_a_refused_message_fails_alone_ends_its_run_and_can_be_sent_again(rig):
     )
 
     rig.broker.refuses = lambda ids: False
-    admin = rig.store.read(lambda tx: tx.users.first_admin())
+    admin = rig.store.read(lambda tx: tx.user_queries.first_admin())
     assert resend_undeliverable(rig.store, admin).count == 2
     rig.step(1)
     while rig.broker.messages:

@@ -24,7 +24,7 @@ def ago(tx):
 # The index's name, as a pattern, and the query.
 QUERIES = {
     "due schedules": ("idx_schedule_active_next_run", lambda tx: tx.schedules.lock_due(500)),
-    "next firing": ("idx_schedule_active_next_run", lambda tx: tx.run_queries.next_firing()),
+    "next firing": ("idx_schedule_active_next_run", lambda tx: tx.schedule_queries.next_firing()),
     "lane claim": ("idx_outbox_queue", lambda tx: tx.outbox.lock_ready(LANE, 32)),
     "lanes": ("idx_outbox_queue", lambda tx: tx.outbox_queries.lanes()),
     "expired leases": ("idx_status_created_at", lambda tx: tx.task_queries.expired(500)),
@@ -45,18 +45,21 @@ QUERIES = {
         "crawl_task_outbox_pkey|outbox USING INTEGER PRIMARY KEY|outbox range PRIMARY",
         lambda tx: tx.history.prune_delivered(ago(tx), 100),
     ),
-    "a user's items": ("idx_item_user", lambda tx: tx.feed.items(ItemFilter(MINOR), 0, 101)),
+    "a user's items": (
+        "idx_item_user",
+        lambda tx: tx.item_queries.items(ItemFilter(MINOR), 0, 101),
+    ),
     "a seller's items": (
         "idx_item_seller",
-        lambda tx: tx.feed.items(ItemFilter(seller_id=SELLER), 0, 101),
+        lambda tx: tx.item_queries.items(ItemFilter(seller_id=SELLER), 0, 101),
     ),
     "a user's changes": (
         "idx_change_user",
-        lambda tx: tx.feed.changes(ChangeFilter(MINOR), 0, 101, True),
+        lambda tx: tx.item_queries.changes(ChangeFilter(MINOR), 0, 101, True),
     ),
     "a run's changes": (
         "idx_change_run",
-        lambda tx: tx.feed.changes(ChangeFilter(MINOR, run_id=7), 0, 101, True),
+        lambda tx: tx.item_queries.changes(ChangeFilter(MINOR, run_id=7), 0, 101, True),
     ),
     "a user's runs": (
         "idx_schedule_history_user",

@@ -9,7 +9,7 @@ from alembic.script import ScriptDirectory
 
 from crawlbeat.adapters.sql import migrations, schema
 from crawlbeat.adapters.sql.metadata import metadata
-from crawlbeat.adapters.sql.service.tables import facts
+from crawlbeat.adapters.sql.service.tables import service_metadata
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.adapters.sql.types import Moment
 from crawlbeat.domain.common.errors import Conflict, Invalid
@@ -112,7 +112,7 @@ def test_an_older_version_runs_until_the_database_rules_it_out(store, monkeypatc
     monkeypatch.setattr(schema, "REVISION", "0000")
     with pytest.raises(Conflict, match="too old"):
         schema.prepare(store, migrate=True)
-    oldest = facts.update().where(facts.c.name == schema.OLDEST_READER)
+    oldest = service_metadata.update().where(service_metadata.c.name == schema.OLDEST_READER)
     with store.writing() as connection:
         connection.execute(oldest.values(value="0000"))
     try:

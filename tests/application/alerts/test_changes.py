@@ -82,7 +82,7 @@ def test_a_digest_goes_once_at_its_local_time_and_once_after_downtime(desk):
 
     desk.reprice(acme, 3, c=(10, 9))
     desk.clock.advance(days=5)
-    due = desk.store.read(lambda tx: tx.rules.due(10))
+    due = desk.store.read(lambda tx: tx.rule_queries.due(10))
     with ThreadPoolExecutor(4) as schedulers:
         list(schedulers.map(lambda _: desk.store.write(queue_digests, due), range(4)))
     assert list(map(names, desk.hear())) == [["c"]]

@@ -119,7 +119,7 @@ def test_deleting_a_seller_asks_first_and_leaves_nothing_going(do, store, user, 
     assert do(runs.read_run, run["id"])["status"] == "cancelled"
     assert do(sellers.list_sellers)["items"] == do(schedules.list_schedules)["items"] == []
     assert do(queries.count_changes) == {}
-    assert not store.read(lambda tx: tx.sellers.has_items(items[0].seller_id))
+    assert not store.read(lambda tx: tx.seller_queries.has_items(items[0].seller_id))
     with pytest.raises(Conflict, match="seller was deleted"):
         do(runs.retry_run, run["id"])
 

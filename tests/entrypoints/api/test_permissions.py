@@ -128,7 +128,7 @@ def things(store, client, name):
 
 
 def add_export_and_delivery(tx, channel_uuid):
-    (channel,) = tx.channels.matching(uuid=channel_uuid)
+    (channel,) = tx.channel_queries.matching(uuid=channel_uuid)
     queue(tx, [delivery(channel.user_id, channel.id)])
     file = ExportFile(channel.user_id, 0, None, "items", "csv", tx.now, tx.now + timedelta(1), True)
     tx.exports.add([file])

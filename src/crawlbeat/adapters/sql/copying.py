@@ -12,7 +12,7 @@ from crawlbeat.adapters.sql.core.sequences import last_id, set_last_id
 from crawlbeat.adapters.sql.core.session import Row
 from crawlbeat.adapters.sql.metadata import metadata
 from crawlbeat.adapters.sql.schema import OLDEST_READER, REVISION, prepare, stored_revision
-from crawlbeat.adapters.sql.service.tables import facts
+from crawlbeat.adapters.sql.service.tables import service_metadata
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.adapters.sql.types import Document
 from crawlbeat.domain.common.errors import Conflict
@@ -36,7 +36,7 @@ def copy_database(
                     set_last_id(new, target.dialect, table, last)
         with target.writing() as new:
             _refuse_unless_empty(new)
-            new.execute(facts.delete())
+            new.execute(service_metadata.delete())
             counts = {name: _copy(old, new, name, on_rows) for name in metadata.tables}
             _refuse_if_unfit(source)  # one that started meanwhile would write what the copy lacks
     return counts
@@ -110,7 +110,7 @@ def _refuse_if_unfit(source: SqlStore) -> None:
     if revision != REVISION:
         remedy = "upgrade crawlbeat" if revision > REVISION else "run: crawlbeat db upgrade"
         raise Conflict(f"the source's schema is not this version's; {remedy}")
-    if live := source.read(lambda tx: tx.instances.seen_since(tx.now - SILENCE)):
+    if live := source.read(lambda tx: tx.instance_queries.seen_since(tx.now - SILENCE)):
         raise Conflict(
             f"the source is in use by {len(live)} crawlbeat process(es); stop them first"
             f" (one that was killed counts for {SILENCE.seconds} seconds)",
@@ -120,7 +120,7 @@ def _refuse_if_unfit(source: SqlStore) -> None:
 
 def _refuse_unless_empty(connection: sa.Connection) -> None:
     for table in metadata.tables.values():
-        others = [facts.c.name != OLDEST_READER] if table is facts else []
+        others = [service_metadata.c.name != OLDEST_READER] if table is service_metadata else []
         if connection.execute(sa.select(table.c.id).where(*others).limit(1)).first():
             raise Conflict(
                 f"the target is not empty: {table.name} has rows", code="TARGET_NOT_EMPTY"

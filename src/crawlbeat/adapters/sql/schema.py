@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.metadata import metadata
-from crawlbeat.adapters.sql.service.tables import facts
+from crawlbeat.adapters.sql.service.tables import service_metadata
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.domain.common.errors import Conflict, Unavailable
 
@@ -54,7 +54,9 @@ def stored_revision(connection: sa.Connection, schema: str | None) -> str:
 def _is_current(connection: sa.Connection, schema: str | None) -> bool:
     revision = stored_revision(connection, schema)
     if revision > REVISION:
-        oldest = connection.scalar(sa.select(facts.c.value).where(facts.c.name == OLDEST_READER))
+        oldest = connection.scalar(
+            sa.select(service_metadata.c.value).where(service_metadata.c.name == OLDEST_READER)
+        )
         if oldest and oldest > REVISION:
             raise Conflict(
                 f"this crawlbeat is too old for the database, which needs schema {oldest} or"

@@ -1,21 +1,54 @@
 """The unit of work: every adapter, on one connection."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cached_property
 
-from crawlbeat.adapters.sql.accounts.commands import SqlCredentials, SqlSecrets, SqlUsers
-from crawlbeat.adapters.sql.alerts.commands import SqlAlerts, SqlChannels, SqlIncidents, SqlRules
-from crawlbeat.adapters.sql.catalogue.commands import SqlCatalogueCommands, SqlSellers
-from crawlbeat.adapters.sql.catalogue.queries import SqlCatalogueQueries, SqlFeed
+from crawlbeat.adapters.sql.accounts.commands import (
+    SqlCredentialCommands,
+    SqlSecretCommands,
+    SqlUserCommands,
+)
+from crawlbeat.adapters.sql.accounts.queries import (
+    SqlCredentialQueries,
+    SqlSecretQueries,
+    SqlUserQueries,
+)
+from crawlbeat.adapters.sql.alerts.commands import (
+    SqlChannelCommands,
+    SqlIncidentCommands,
+    SqlRuleCommands,
+)
+from crawlbeat.adapters.sql.alerts.queries import (
+    SqlChannelQueries,
+    SqlDeliveryQueries,
+    SqlIncidentQueries,
+    SqlRuleQueries,
+)
+from crawlbeat.adapters.sql.catalogue.commands import SqlCatalogueCommands, SqlSellerCommands
+from crawlbeat.adapters.sql.catalogue.queries import (
+    SqlCatalogueQueries,
+    SqlItemQueries,
+    SqlSellerQueries,
+)
 from crawlbeat.adapters.sql.core.session import Session
 from crawlbeat.adapters.sql.runs.commands import SqlHistoryCommands, SqlRunCommands
 from crawlbeat.adapters.sql.runs.queries import SqlRunQueries
 from crawlbeat.adapters.sql.schedules.commands import SqlScheduleCommands
 from crawlbeat.adapters.sql.schedules.queries import SqlScheduleQueries
-from crawlbeat.adapters.sql.service.commands import SqlHostCommands, SqlInstances
-from crawlbeat.adapters.sql.service.queries import SqlDirectory, SqlStatusQueries
+from crawlbeat.adapters.sql.service.commands import (
+    SqlHostCommands,
+    SqlInstanceCommands,
+    SqlMetadataCommands,
+)
+from crawlbeat.adapters.sql.service.queries import (
+    SqlDirectory,
+    SqlHostQueries,
+    SqlInstanceQueries,
+    SqlStatusQueries,
+)
 from crawlbeat.adapters.sql.service.tables import counters
 from crawlbeat.adapters.sql.tasks.commands import (
     SqlBrokerCommands,
@@ -23,46 +56,91 @@ from crawlbeat.adapters.sql.tasks.commands import (
     SqlTaskCommands,
 )
 from crawlbeat.adapters.sql.tasks.queries import SqlBrokerQueries, SqlOutboxQueries, SqlTaskQueries
-from crawlbeat.adapters.sql.workflows.commands import SqlExports, SqlWorkflows
-from crawlbeat.adapters.sql.workflows.queries import SqlDefinitionQueries
+from crawlbeat.adapters.sql.workflows.commands import SqlExportCommands, SqlWorkflowCommands
+from crawlbeat.adapters.sql.workflows.queries import (
+    SqlDefinitionQueries,
+    SqlExportQueries,
+    SqlWorkflowQueries,
+)
 from crawlbeat.domain.workflows.model import Workflow
 
 
+class _Lazy[A]:
+    """Builds an adapter on first use, because a transaction needs only a few of them."""
+
+    def __init__(self, build: Callable[[Session], A]) -> None:
+        self._build = build
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, tx: SqlTransaction, owner: type) -> A:
+        adapter = tx.__dict__[self._name] = self._build(tx.sql)
+        return adapter
+
+
 class SqlTransaction:
+    users = _Lazy(SqlUserCommands)
+    user_queries = _Lazy(SqlUserQueries)
+    credentials = _Lazy(SqlCredentialCommands)
+    credential_queries = _Lazy(SqlCredentialQueries)
+    secrets = _Lazy(SqlSecretCommands)
+    secret_queries = _Lazy(SqlSecretQueries)
+
+    workflow_queries = _Lazy(SqlWorkflowQueries)
+    exports = _Lazy(SqlExportCommands)
+    export_queries = _Lazy(SqlExportQueries)
+
+    schedules = _Lazy(SqlScheduleCommands)
+    schedule_queries = _Lazy(SqlScheduleQueries)
+
+    runs = _Lazy(SqlRunCommands)
+    run_queries = _Lazy(SqlRunQueries)
+    history = _Lazy(SqlHistoryCommands)
+
+    tasks = _Lazy(SqlTaskCommands)
+    task_queries = _Lazy(SqlTaskQueries)
+    outbox = _Lazy(SqlOutboxCommands)
+    outbox_queries = _Lazy(SqlOutboxQueries)
+    broker = _Lazy(SqlBrokerCommands)
+    broker_queries = _Lazy(SqlBrokerQueries)
+
+    sellers = _Lazy(SqlSellerCommands)
+    seller_queries = _Lazy(SqlSellerQueries)
+    catalogues = _Lazy(SqlCatalogueCommands)
+    catalogue_queries = _Lazy(SqlCatalogueQueries)
+    item_queries = _Lazy(SqlItemQueries)
+
+    channels = _Lazy(SqlChannelCommands)
+    channel_queries = _Lazy(SqlChannelQueries)
+    rules = _Lazy(SqlRuleCommands)
+    rule_queries = _Lazy(SqlRuleQueries)
+    incidents = _Lazy(SqlIncidentCommands)
+    incident_queries = _Lazy(SqlIncidentQueries)
+    delivery_queries = _Lazy(SqlDeliveryQueries)
+
+    hosts = _Lazy(SqlHostCommands)
+    host_queries = _Lazy(SqlHostQueries)
+    instances = _Lazy(SqlInstanceCommands)
+    instance_queries = _Lazy(SqlInstanceQueries)
+    metadata = _Lazy(SqlMetadataCommands)
+    status = _Lazy(SqlStatusQueries)
+    directory = _Lazy(SqlDirectory)
+
     def __init__(self, sql: Session, definitions: dict[int, Workflow]) -> None:
         self.sql = sql
         self.signals = sql.signals
         self.counters: Counter[str] = Counter()
 
-        self.schedules = SqlScheduleCommands(sql)
-        self.runs = SqlRunCommands(sql)
-        self.run_queries = SqlRunQueries(sql)
-        self.tasks = SqlTaskCommands(sql)
-        self.task_queries = SqlTaskQueries(sql)
-        self.outbox = SqlOutboxCommands(sql)
-        self.outbox_queries = SqlOutboxQueries(sql)
-        self.broker = SqlBrokerCommands(sql)
-        self.broker_queries = SqlBrokerQueries(sql)
-        self.history = SqlHistoryCommands(sql)
-        self.hosts = SqlHostCommands(sql)
-        self.instances = SqlInstances(sql)
-        self.definitions = SqlDefinitionQueries(sql, definitions)
-        self.catalogues = SqlCatalogueCommands(sql)
-        self.catalogue_queries = SqlCatalogueQueries(sql)
-        self.users = SqlUsers(sql)
-        self.credentials = SqlCredentials(sql)
-        self.workflows = SqlWorkflows(sql, self.definitions)
-        self.sellers = SqlSellers(sql)
-        self.directory = SqlDirectory(sql)
-        self.schedule_queries = SqlScheduleQueries(sql)
-        self.feed = SqlFeed(sql)
-        self.status = SqlStatusQueries(sql)
-        self.secrets = SqlSecrets(sql)
-        self.channels = SqlChannels(sql)
-        self.rules = SqlRules(sql)
-        self.incidents = SqlIncidents(sql)
-        self.alerts = SqlAlerts(sql)
-        self.exports = SqlExports(sql)
+        self._definition_cache = definitions
+
+    @cached_property
+    def definitions(self) -> SqlDefinitionQueries:
+        return SqlDefinitionQueries(self.sql, self._definition_cache)
+
+    @cached_property
+    def workflows(self) -> SqlWorkflowCommands:
+        return SqlWorkflowCommands(self.sql, self.definitions)
 
     @property
     def now(self) -> datetime:

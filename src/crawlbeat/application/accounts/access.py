@@ -49,30 +49,30 @@ def account(tx: Transaction, user: User, ref: str | None) -> User:
         return user
     require_admin(user)  # before looking, so that nobody learns who has an account
     key = {"uuid" if is_uuid(ref) else "email": ref.strip().lower()}
-    return only(tx.users.matching(2, 0, **key) if is_storable(ref) else [], "user", ref)
+    return only(tx.user_queries.matching(2, 0, **key) if is_storable(ref) else [], "user", ref)
 
 
 def workflow(tx: Transaction, user: User, ref: str) -> OwnedWorkflow:
-    return _owned(tx.workflows.matching, user, "workflow", ref)
+    return _owned(tx.workflow_queries.matching, user, "workflow", ref)
 
 
 def channel(tx: Transaction, user: User, ref: str) -> Channel:
-    return _owned(tx.channels.matching, user, "channel", ref)
+    return _owned(tx.channel_queries.matching, user, "channel", ref)
 
 
 def seller(tx: Transaction, user: User, ref: str) -> OwnedSeller:
     """Also by its URL."""
     try:
-        return _owned(tx.sellers.matching, user, "seller", ref)
+        return _owned(tx.seller_queries.matching, user, "seller", ref)
     except NotFound:
         url = is_storable(ref) and absolute(ref if "//" in ref else f"https://{ref}")
-        return only(tx.sellers.at(user.id, [url] if url else []), "seller", ref)
+        return only(tx.seller_queries.at(user.id, [url] if url else []), "seller", ref)
 
 
 def seller_of(tx: Transaction, user: User, owner_id: int, ref: str) -> OwnedSeller:
     """For use with somebody's workflow or channel: to an admin, a name means that user's first."""
     if user.is_admin and user.id != owner_id and is_storable(ref):
-        for found in tx.sellers.named(owner_id, [ref]):
+        for found in tx.seller_queries.named(owner_id, [ref]):
             return found
     return seller(tx, user, ref)
 
@@ -101,7 +101,7 @@ def task(tx: Transaction, user: User, ref: str) -> Projection:
 
 
 def item(tx: Transaction, user: User, ref: str) -> Projection:
-    found = _by_uuid(tx.feed.item, "item", ref)
+    found = _by_uuid(tx.item_queries.item, "item", ref)
     require_owner(user, found["user_id"], "item")
     return found
 

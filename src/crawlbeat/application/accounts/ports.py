@@ -4,22 +4,24 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any, Protocol
 
-from crawlbeat.application.ports import Records
+from crawlbeat.application.ports import RecordCommands, RecordQueries
 from crawlbeat.domain.accounts.users import Credential, User
 
 
-class Users(Records[User], Protocol):
+class UserQueries(RecordQueries[User], Protocol):
     def first_admin(self) -> User | None:
         """The oldest that is active."""
-
-    def add_if_missing(self, user: User) -> None: ...
-
-    def lock_admins(self) -> list[User]: ...
 
     def with_credential(self, uuid: str, kind: str) -> tuple[User, Credential] | None: ...
 
 
-class Credentials(Records[Credential], Protocol):
+class UserCommands(RecordCommands[User], Protocol):
+    def add_if_missing(self, user: User) -> None: ...
+
+    def lock_admins(self) -> list[User]: ...
+
+
+class CredentialCommands(RecordCommands[Credential], Protocol):
     def end(self, user_id: int, kinds: Collection[str]) -> None: ...
 
     def forget_expired(self, user_id: int) -> None: ...
@@ -28,9 +30,6 @@ class Credentials(Records[Credential], Protocol):
         """Add one to each key's count, which starts again if it began before `since`."""
 
     def forgive(self, cleared: int, reduced: Collection[int]) -> None: ...
-
-    def ensure_metadata(self, name: str, value: str) -> str:
-        """Store the value unless there is one, and give the one that is stored."""
 
 
 class Signer(Protocol):

@@ -25,7 +25,7 @@ def set_secret(tx: Transaction, user: User, vault: Vault, name: str, value: str)
     if not value.strip() or len(value) > MAX_SECRET_LENGTH or not is_storable(value):
         raise Invalid(f"a secret is text of 1 to {MAX_SECRET_LENGTH:,} characters", field="value")
     tx.users.lock([user.id])
-    for old in tx.secrets.matching(user_id=user.id, name=name):
+    for old in tx.secret_queries.matching(user_id=user.id, name=name):
         tx.secrets.delete(old.id)
     secret = Secret(user.id, name, vault.seal(value), tx.now)
     tx.secrets.add([secret])
@@ -38,13 +38,13 @@ def list_secrets(
     """Even an admin's list holds only their own."""
     return pagination.page(
         limit,
-        lambda most: tx.secrets.matching(most, pagination.after_id(cursor), user_id=user.id),
+        lambda most: tx.secret_queries.matching(most, pagination.after_id(cursor), user_id=user.id),
         lambda found: [_view(each) for each in found],
     )
 
 
 def delete_secret(tx: Transaction, user: User, name: str) -> None:
-    found = tx.secrets.matching(user_id=user.id, name=name) if _NAME.fullmatch(name) else []
+    found = tx.secret_queries.matching(user_id=user.id, name=name) if _NAME.fullmatch(name) else []
     tx.secrets.delete(access.only(found, "secret", name).id)
 
 
@@ -52,7 +52,7 @@ def reveal(tx: Transaction, vault: Vault, user_id: int, names: Collection[str]) 
     """For the engine alone."""
     values = {}
     for name in sorted(names):
-        if not (found := tx.secrets.matching(user_id=user_id, name=name)):
+        if not (found := tx.secret_queries.matching(user_id=user_id, name=name)):
             raise TaskFailure(ErrorClass.VALIDATION, f'there is no secret "{name}"')
         values[name] = vault.unseal(found[0].sealed)
     return values

@@ -70,4 +70,4 @@ def _begin_attempt(tx: Transaction, email: str, limits: dict[int, int]) -> User 
     attempts = tx.credentials.count_attempt(limits, tx.now - WINDOW)
     if any(count > limits[key] for key, count in attempts.items()):
         raise Throttled(f"too many failed sign-ins; try again in {WINDOW.seconds // 60} minutes")
-    return next(iter(tx.users.matching(email=email)), None)
+    return next(iter(tx.user_queries.matching(email=email)), None)

@@ -23,7 +23,7 @@ def authenticate(tx: Transaction, signer: Signer, token: str, scope: Scope = "fu
     """The user of a bearer token. A metrics-only token passes only where `scope` is metrics."""
     claims = _claims(tx, signer, token)
     if claims["kind"] == "access":
-        for user in tx.users.matching(uuid=claims["sub"]):
+        for user in tx.user_queries.matching(uuid=claims["sub"]):
             if user.is_active and user.token_epoch == claims["epoch"]:
                 return user
         raise _ended()
@@ -68,12 +68,14 @@ def list_tokens(
 
     after, owner = pagination.after_id(cursor), access.whose(user)
     return pagination.page(
-        limit, lambda most: tx.credentials.matching(most, after, kind="token", user_id=owner), show
+        limit,
+        lambda most: tx.credential_queries.matching(most, after, kind="token", user_id=owner),
+        show,
     )
 
 
 def revoke_token(tx: Transaction, user: User, ref: str) -> None:
-    found = tx.credentials.matching(uuid=ref.lower(), kind="token") if is_uuid(ref) else []
+    found = tx.credential_queries.matching(uuid=ref.lower(), kind="token") if is_uuid(ref) else []
     credential = access.only(found, "token", ref)
     access.require_owner(user, credential.user_id, "token")
     tx.credentials.delete(credential.id)
@@ -111,7 +113,7 @@ def session_user(tx: Transaction, signer: Signer, cookie: str) -> User:
 
 def end_session(tx: Transaction, signer: Signer, cookie: str) -> None:
     if (claims := signer.claims(cookie)) and claims.get("kind") == "session":
-        for credential in tx.credentials.matching(uuid=claims["jti"]):
+        for credential in tx.credential_queries.matching(uuid=claims["jti"]):
             tx.credentials.delete(credential.id)
 
 
@@ -147,7 +149,7 @@ def _claims(tx: Transaction, signer: Signer, token: str) -> dict[str, Any]:
 
 
 def _holder(tx: Transaction, claims: dict[str, Any], kind: str) -> tuple[User, Credential]:
-    found = tx.users.with_credential(claims["jti"], kind) if claims["kind"] == kind else None
+    found = tx.user_queries.with_credential(claims["jti"], kind) if claims["kind"] == kind else None
     if not found or not found[0].is_active:
         raise _ended()
     return found

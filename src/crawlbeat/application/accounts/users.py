@@ -18,9 +18,9 @@ DISABLED = "its user was disabled"
 
 def first_admin(tx: Transaction) -> User:
     """The oldest active admin. In a new database this makes one, who has no password."""
-    if not (admin := tx.users.first_admin()):
+    if not (admin := tx.user_queries.first_admin()):
         tx.users.add_if_missing(User(FIRST_ADMIN, True, tx.now))
-        admin = tx.users.matching(email=FIRST_ADMIN)[0]
+        admin = tx.user_queries.matching(email=FIRST_ADMIN)[0]
     return admin
 
 
@@ -28,7 +28,7 @@ def check_secret_key(tx: Transaction, key: str) -> None:
     """The first key that a database meets is its key."""
     # Slow, so that a copy of the database is little help in guessing a weak key.
     fingerprint = hashlib.pbkdf2_hmac("sha256", key.encode(), b"crawlbeat key", 20_000).hex()
-    if tx.credentials.ensure_metadata("secret_key", fingerprint) != fingerprint:
+    if tx.metadata.set_default("secret_key", fingerprint) != fingerprint:
         raise Invalid(
             "this database was set up with another key; set the one that its other instances "
             "use, or copy secret.key from the home of the first",
@@ -46,7 +46,7 @@ def add_user(
 ) -> UserView:
     access.require_admin(user)
     new = User(checked_email(email), is_admin, tx.now, password_hash=password_hash)
-    if tx.users.matching(email=new.email):
+    if tx.user_queries.matching(email=new.email):
         raise Conflict(f"{new.email} has an account already", code="ALREADY_EXISTS", field="email")
     tx.users.add([new])
     return user_view(new)
@@ -58,7 +58,7 @@ def list_users(
     access.require_admin(user)
     return pagination.page(
         limit,
-        lambda most: tx.users.matching(most, pagination.after_id(cursor)),
+        lambda most: tx.user_queries.matching(most, pagination.after_id(cursor)),
         lambda found: [user_view(each) for each in found],
     )
 

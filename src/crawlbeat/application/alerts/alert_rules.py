@@ -49,13 +49,13 @@ def create_rule(
     rule.digest_at = None if digest_at is None else digest_at.strip().zfill(5)
     rule.timezone = zone(timezone).key
     _check(rule)
-    for other in tx.rules.matching(
+    for other in tx.rule_queries.matching(
         _MOST_ALIKE, user_id=rule.user_id, channel_id=found.id, seller_id=rule.seller_id
     ):
         if _terms(other) == _terms(rule):
             return _views(tx, [other])[0]
     if rule.digest_at:
-        rule.digested_id = tx.alerts.last_change_id(user_id=rule.user_id)
+        rule.digested_id = tx.item_queries.last_change_id(user_id=rule.user_id)
         rule.plan_digest(tx.now)
     tx.rules.add([rule])
     return _views(tx, [rule])[0]
@@ -84,13 +84,15 @@ def list_rules(
     }
     return pagination.page(
         limit,
-        lambda most: tx.rules.matching(most, pagination.after_id(cursor), **wanted),
+        lambda most: tx.rule_queries.matching(most, pagination.after_id(cursor), **wanted),
         lambda found: _views(tx, found),
     )
 
 
 def delete_rule(tx: Transaction, user: User, ref: str) -> None:
-    rule = access.only(tx.rules.matching(uuid=ref.lower()) if is_uuid(ref) else [], "rule", ref)
+    rule = access.only(
+        tx.rule_queries.matching(uuid=ref.lower()) if is_uuid(ref) else [], "rule", ref
+    )
     access.require_owner(user, rule.user_id, "rule")
     tx.rules.delete(rule.id)
 
@@ -115,7 +117,7 @@ def _terms(rule: Rule) -> tuple[object, ...]:
 
 
 def _views(tx: Transaction, found: Sequence[Rule]) -> list[RuleView]:
-    channels = tx.channels.find({rule.channel_id for rule in found})
+    channels = tx.channel_queries.find({rule.channel_id for rule in found})
     sellers = tx.directory.labels(sellers=[rule.seller_id for rule in found])["sellers"]
     views: list[RuleView] = []
     for rule in found:

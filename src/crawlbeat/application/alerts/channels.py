@@ -37,11 +37,13 @@ def channel_at(tx: Transaction, user: User, kit: ChannelKit, url: str) -> NewCha
     """The user's channel with this URL. Made, and named after what it is, if there is none."""
     kit.check_url(url)
     tx.users.lock([user.id])
-    for found in tx.channels.matching(1, user_id=user.id, fingerprint=kit.vault.fingerprint(url)):
+    for found in tx.channel_queries.matching(
+        1, user_id=user.id, fingerprint=kit.vault.fingerprint(url)
+    ):
         return _shown_once(tx, found, None)
     name = stem = kit.describe_url(url)[: MAX_NAME - 10].strip()
     number = 1
-    while tx.channels.matching(user_id=user.id, name=name):
+    while tx.channel_queries.matching(user_id=user.id, name=name):
         name = f"{stem} ({(number := number + 1)})"
     return create_channel(tx, user, kit, name, url)
 
@@ -78,7 +80,7 @@ def list_channels(
     after, owner = pagination.after_id(cursor), access.whose(user)
     return pagination.page(
         limit,
-        lambda most: tx.channels.matching(most, after, user_id=owner),
+        lambda most: tx.channel_queries.matching(most, after, user_id=owner),
         lambda found: _views(tx, found),
     )
 
@@ -120,7 +122,9 @@ def list_deliveries(
     lane = f"{ALERT_LANE}{access.channel(tx, user, channel).id}" if channel else None
     return pagination.page(
         limit,
-        lambda most: tx.alerts.newest(access.whose(user), lane, pagination.after_id(cursor), most),
+        lambda most: tx.delivery_queries.newest(
+            access.whose(user), lane, pagination.after_id(cursor), most
+        ),
         lambda found: _delivery_views(tx, found),
         lambda delivery: (delivery["id"],),
     )
@@ -132,7 +136,7 @@ def lock_channel(tx: Transaction, user: User, ref: str) -> Channel:
 
 def _set_name(tx: Transaction, channel: Channel, name: str) -> None:
     name = checked_text(name, "name", MAX_NAME)
-    if name != channel.name and tx.channels.matching(user_id=channel.user_id, name=name):
+    if name != channel.name and tx.channel_queries.matching(user_id=channel.user_id, name=name):
         raise Conflict(f'a channel is named "{name}" already', code="ALREADY_EXISTS", field="name")
     channel.name = name
 
@@ -179,7 +183,7 @@ def _views(tx: Transaction, found: Sequence[Channel]) -> list[ChannelView]:
 
 
 def _delivery_views(tx: Transaction, found: Sequence[Projection]) -> list[DeliveryView]:
-    channels = tx.channels.find({each["payload"]["channel"] for each in found})
+    channels = tx.channel_queries.find({each["payload"]["channel"] for each in found})
     views: list[DeliveryView] = []
     for task in found:
         channel = channels.get(task["payload"]["channel"])

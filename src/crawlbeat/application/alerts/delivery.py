@@ -70,7 +70,7 @@ class AlertSender:
 
     def _prepare(self, task: Task) -> tuple[Channel, dict[str, Any] | None]:
         channel_id = task.payload["channel"]
-        if not (channel := self.store.read(lambda tx: tx.channels.find([channel_id]))):
+        if not (channel := self.store.read(lambda tx: tx.channel_queries.find([channel_id]))):
             raise TaskFailure(ErrorClass.VALIDATION, "its channel was deleted")
         message = task.payload.get("message")
         if message is None and (message := _compose(self.store, task.payload)):
@@ -81,7 +81,7 @@ class AlertSender:
 def _keep(tx: Transaction, task: Task, payload: dict[str, Any]) -> None:
     """Every later attempt then says the same."""
     hold_lease(tx, task)
-    tx.alerts.set_payload(task.id, payload)
+    tx.tasks.set_payload(task.id, payload)
 
 
 def _compose(store: Store, payload: dict[str, Any]) -> dict[str, Any] | None:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Protocol
 
 from crawlbeat.application.accounts.ports import Vault
-from crawlbeat.application.ports import Projection, Records
+from crawlbeat.application.ports import Projection, RecordCommands, RecordQueries
 from crawlbeat.domain.alerts.channels import Channel, Rule
 from crawlbeat.domain.alerts.incidents import Incident
 from crawlbeat.domain.alerts.messages import Message
@@ -24,37 +24,34 @@ class ChannelKit:
     send: Callable[[str, Message, str | None], None]  # blocks; raises TaskFailure
 
 
-class Channels(Records[Channel], Protocol):
+class ChannelQueries(RecordQueries[Channel], Protocol):
     def find(self, ids: Collection[int]) -> dict[int, Channel]: ...
-
-    def note_attempt(self, channel_id: int, error: str | None) -> None: ...
 
     def failing(self, user_id: int | None, limit: int) -> list[Channel]: ...
 
 
-class Rules(Records[Rule], Protocol):
+class ChannelCommands(RecordCommands[Channel], Protocol):
+    def note_attempt(self, channel_id: int, error: str | None) -> None: ...
+
+
+class RuleQueries(RecordQueries[Rule], Protocol):
     def covering(self, user_ids: Collection[int], seller_ids: Collection[int]) -> list[Rule]:
         """The users' rules for any of these sellers, or for all sellers."""
 
     def due(self, limit: int) -> list[int]:
         """The ids of those whose digest is due."""
 
+
+class RuleCommands(RecordCommands[Rule], Protocol):
     def delete_of_channel(self, channel_id: int) -> None: ...
 
     def prune_orphans(self) -> int:
         """The rules and troubles of deleted sellers."""
 
 
-class Incidents(Records[Incident], Protocol):
-    def add_if_missing(self, new: Collection[Incident]) -> None: ...
-
-    def lock_of_sellers(self, seller_ids: Collection[int]) -> list[Incident]: ...
-
+class IncidentQueries(RecordQueries[Incident], Protocol):
     def due(self, since: datetime) -> Incident | None:
         """The one whose news has waited longest, if it has waited since then."""
-
-    def lock_untold(self, like: Incident) -> list[Incident]:
-        """All of its owner's that have the same news."""
 
     def last_told(self, like: Incident) -> datetime | None:
         """When its owner last heard the same news of another seller."""
@@ -63,12 +60,16 @@ class Incidents(Records[Incident], Protocol):
         """Sellers' schedules that are late or cannot fire, and do not count as broken yet."""
 
 
-class Alerts(Protocol):
-    def last_change_id(self, **of: int) -> int:
-        """Of a `run_id` or a `user_id`; 0 if there is none."""
+class IncidentCommands(RecordCommands[Incident], Protocol):
+    def add_if_missing(self, new: Collection[Incident]) -> None: ...
 
-    def set_payload(self, task_id: int, payload: dict[str, Any]) -> None: ...
+    def lock_of_sellers(self, seller_ids: Collection[int]) -> list[Incident]: ...
 
+    def lock_untold(self, like: Incident) -> list[Incident]:
+        """All of its owner's that have the same news."""
+
+
+class DeliveryQueries(Protocol):
     def newest(
         self, user_id: int | None, lane: str | None, before_id: int, limit: int
     ) -> list[Projection]:

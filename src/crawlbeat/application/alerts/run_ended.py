@@ -22,7 +22,9 @@ def report_endings(
     if not (runs := [run for run in ended if run.seller_id]):
         return
     rules: dict[tuple[int, int | None], list[Rule]] = defaultdict(list)
-    for rule in tx.rules.covering({r.user_id for r in runs}, {r.seller_id or 0 for r in runs}):
+    for rule in tx.rule_queries.covering(
+        {r.user_id for r in runs}, {r.seller_id or 0 for r in runs}
+    ):
         rules[rule.user_id, rule.seller_id].append(rule)
     deliveries: list[Task] = []
     seen: list[Observation] = []
@@ -56,7 +58,7 @@ def _of_changes(tx: Transaction, run: Run, rules: Sequence[Rule]) -> Iterator[Ta
     """One for each channel. Only a range of ids is queued, however many changes there are."""
     if not rules or not run.started_at:
         return
-    after, run.reported_id = run.reported_id, tx.alerts.last_change_id(run_id=run.id)
+    after, run.reported_id = run.reported_id, tx.item_queries.last_change_id(run_id=run.id)
     if run.reported_id <= after:
         return
     criteria: dict[int, list[Criteria]] = defaultdict(list)

@@ -31,7 +31,11 @@ class AlertScheduler:
 
     def step(self) -> float:
         now, digests, incident = self.store.read(
-            lambda tx: (tx.now, tx.rules.due(BATCH), tx.incidents.due(tx.now - self.gather))
+            lambda tx: (
+                tx.now,
+                tx.rule_queries.due(BATCH),
+                tx.incident_queries.due(tx.now - self.gather),
+            )
         )
         if digests:
             self.store.write(queue_digests, digests)
@@ -51,7 +55,7 @@ def queue_digests(tx: Transaction, rule_ids: list[int]) -> None:
     deliveries = []
     for rule in rules:
         whose = {"user_id": rule.user_id}
-        if (last_id := tx.alerts.last_change_id(**whose)) > rule.digested_id:
+        if (last_id := tx.item_queries.last_change_id(**whose)) > rule.digested_id:
             changes = change_range(
                 rule.digested_id, last_id, [rule.criteria], seller_id=rule.seller_id, **whose
             )
@@ -65,7 +69,7 @@ def queue_digests(tx: Transaction, rule_ids: list[int]) -> None:
 def queue_notices(tx: Transaction, like: Incident, gather: timedelta) -> None:
     """One message a channel, for all the owner's sellers that have the same news."""
     incidents = tx.incidents.lock_untold(like)
-    told_at = tx.incidents.last_told(like)
+    told_at = tx.incident_queries.last_told(like)
     if told_at and tx.now < told_at + BETWEEN_NOTICES:
         for incident in incidents:
             incident.untold_since = told_at + BETWEEN_NOTICES - gather
@@ -80,7 +84,7 @@ def _tell(tx: Transaction, like: Incident, incidents: list[Incident]) -> None:
     reasons = {incident.seller_id: incident.reason for incident in incidents}
     sellers = tx.directory.labels(sellers=list(reasons))["sellers"]
     heard: dict[int, dict[Label, str]] = defaultdict(dict)  # by channel
-    for rule in tx.rules.covering([like.user_id], reasons):
+    for rule in tx.rule_queries.covering([like.user_id], reasons):
         for id_ in [rule.seller_id] if rule.seller_id else reasons:
             if rule.on_broken and id_ in sellers:
                 heard[rule.channel_id][sellers[id_]] = reasons[id_]
@@ -104,5 +108,5 @@ def _stalls(tx: Transaction) -> list[Observation]:
             if stall["error"]
             else "it is late: no scheduler has fired it",
         )
-        for stall in tx.incidents.unnoticed_stalls(tx.now - LATE, BATCH)
+        for stall in tx.incident_queries.unnoticed_stalls(tx.now - LATE, BATCH)
     ]

@@ -169,9 +169,9 @@ def _schedules_of(
 
 
 def _named(tx: Transaction, user_id: int, batch: Sequence[Seller]) -> dict[str, OwnedSeller]:
-    named = {each.name: each for each in tx.sellers.named(user_id, [s.name for s in batch])}
+    named = {each.name: each for each in tx.seller_queries.named(user_id, [s.name for s in batch])}
     nameless = {s.url for s in batch if s.name == name_for(s.url) and s.name not in named}
-    for found in tx.sellers.at(user_id, nameless):
+    for found in tx.seller_queries.at(user_id, nameless):
         named.setdefault(name_for(found.url), found)
     return named
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from crawlbeat.application.ports import Projection, Records
+from crawlbeat.application.ports import Projection, RecordCommands, RecordQueries
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.item import Catalogue, Change, Correction, Item
 from crawlbeat.domain.catalogue.seller import OwnedSeller
@@ -51,7 +51,7 @@ class CatalogueQueries(Protocol):
     def remembered_pages(self, keys: Collection[int]) -> dict[int, CachedPage]: ...
 
 
-class SellerFacts(NamedTuple):
+class SellerSummary(NamedTuple):
     item_count: int
     read_count: int  # of product pages
     unread_count: int
@@ -61,7 +61,7 @@ class SellerFacts(NamedTuple):
     paused_reason: str | None
 
 
-class Sellers(Records[OwnedSeller], Protocol):
+class SellerQueries(RecordQueries[OwnedSeller], Protocol):
     def page(
         self, user_id: int | None, search: str | None, after_id: int, limit: int, troubled: bool
     ) -> list[OwnedSeller]:
@@ -74,10 +74,12 @@ class Sellers(Records[OwnedSeller], Protocol):
 
     def at(self, user_id: int, urls: Collection[str]) -> list[OwnedSeller]: ...
 
-    def facts(self, ids: Collection[int]) -> dict[int, SellerFacts]: ...
+    def summaries(self, ids: Collection[int]) -> dict[int, SellerSummary]: ...
 
     def has_items(self, seller_id: int) -> bool: ...
 
+
+class SellerCommands(RecordCommands[OwnedSeller], Protocol):
     def purge(self, seller_id: int, limit: int) -> bool:
         """Delete up to `limit` rows of its catalogues. True once nothing is left."""
 
@@ -105,7 +107,7 @@ class ChangeFilter:
     down_to_id: int | None = None
 
 
-class Feed(Protocol):
+class ItemQueries(Protocol):
     def item(self, uuid: str) -> Projection | None: ...
 
     def items(self, wanted: ItemFilter, after_id: int, limit: int) -> list[Projection]: ...
@@ -116,6 +118,9 @@ class Feed(Protocol):
 
     def count_changes(self, wanted: ChangeFilter) -> dict[str, int]:
         """By kind."""
+
+    def last_change_id(self, **of: int) -> int:
+        """Of a `run_id` or a `user_id`; 0 if there is none."""
 
     def item_horizon(self, wanted: ItemFilter, after_id: int, rows: int) -> int | None:
         """The id at which a search has looked at this many rows. None if there are fewer."""

@@ -98,7 +98,7 @@ def list_changes(
 
 def count_changes(tx: Transaction, user: User, /, **filters: Any) -> dict[str, int]:
     """By kind."""
-    return tx.feed.count_changes(change_filter(tx, user, **filters))
+    return tx.item_queries.count_changes(change_filter(tx, user, **filters))
 
 
 def read_item(tx: Transaction, user: User, ref: str) -> ItemView:
@@ -109,7 +109,7 @@ def item_history(tx: Transaction, user: User, ref: str) -> ItemHistory:
     """Its price and stock over time, worked out backwards from how it is now."""
     item = access.item(tx, user, ref)
     wanted = ChangeFilter(item_id=item["id"], kinds=("new", "price", "availability", "removed"))
-    changes = tx.feed.changes(wanted, 0, MAX_HISTORY, True)
+    changes = tx.item_queries.changes(wanted, 0, MAX_HISTORY, True)
     corrections = tx.catalogue_queries.corrections(item["id"], MAX_HISTORY)
     state = {name: item[name] for name in ("price", "availability")}
     state["removed"] = item["removed_at"] is not None
@@ -141,7 +141,7 @@ def item_page(
 ) -> Page[ItemView]:
     return pagination.page(
         limit,
-        lambda most: tx.feed.items(wanted, pagination.after_id(cursor), most),
+        lambda most: tx.item_queries.items(wanted, pagination.after_id(cursor), most),
         lambda found: _item_views(tx, found),
         lambda item: (item["id"],),
     )
@@ -163,7 +163,7 @@ def change_page(
 
     page = pagination.page(
         limit,
-        lambda most: tx.feed.changes(wanted, past_id, most, newest_first),
+        lambda most: tx.item_queries.changes(wanted, past_id, most, newest_first),
         show,
         lambda change: (change["id"],),
     )
@@ -250,7 +250,7 @@ def browse_items(
     tx: Transaction, user: User, /, limit: int, cursor: str | None = None, **filters: Any
 ) -> Page[ItemView]:
     wanted = queries.item_filter(tx, user, **filters)
-    horizon = tx.feed.item_horizon(wanted, pagination.after_id(cursor), WINDOW)
+    horizon = tx.item_queries.item_horizon(wanted, pagination.after_id(cursor), WINDOW)
     page = queries.item_page(tx, replace(wanted, up_to_id=horizon), limit, cursor)
     return {"items": page["items"], "next_cursor": page["next_cursor"] or _cursor(horizon)}
 
@@ -265,7 +265,9 @@ def browse_changes(
     **filters: Any,
 ) -> ChangePage:
     wanted = queries.change_filter(tx, user, **filters)
-    horizon = tx.feed.change_horizon(wanted, pagination.after_id(cursor), WINDOW, newest_first)
+    horizon = tx.item_queries.change_horizon(
+        wanted, pagination.after_id(cursor), WINDOW, newest_first
+    )
     near = replace(wanted, down_to_id=horizon) if newest_first else replace(wanted, last_id=horizon)
     page = queries.change_page(tx, near, limit, cursor, newest_first)
     if horizon and not page["next_cursor"]:
@@ -279,14 +281,14 @@ def browse_changes(
 def tally_changes(tx: Transaction, user: User, since: datetime) -> tuple[dict[str, int], bool]:
     """Counts by kind, and whether there may be more than were counted."""
     wanted = queries.change_filter(tx, user, since=since)
-    horizon = tx.feed.change_horizon(wanted, 0, WINDOW)
-    counts = tx.feed.count_changes(replace(wanted, down_to_id=horizon))
+    horizon = tx.item_queries.change_horizon(wanted, 0, WINDOW)
+    counts = tx.item_queries.count_changes(replace(wanted, down_to_id=horizon))
     return counts, sum(counts.values()) >= WINDOW
 
 
 def seller_names(tx: Transaction, user: User, including: str | None = None) -> dict[str, str]:
     """The first few hundred by their ids, in the order of their names, to choose from."""
-    found = tx.sellers.matching(MOST_CHOICES, user_id=access.whose(user))
+    found = tx.seller_queries.matching(MOST_CHOICES, user_id=access.whose(user))
     found += [access.seller(tx, user, including)] if including else []
     return {each.uuid: each.name for each in sorted(found, key=lambda each: each.name.casefold())}
 

@@ -6,7 +6,7 @@ from typing import Any
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.catalogue import coverage
-from crawlbeat.application.catalogue.ports import SellerFacts
+from crawlbeat.application.catalogue.ports import SellerSummary
 from crawlbeat.application.catalogue.views import SellerView
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.schedules.deletion import cancel_open_runs, mark_deleted
@@ -49,7 +49,7 @@ def list_sellers(
     after, text = pagination.after_id(cursor), pagination.search_text(search)
     return pagination.page(
         limit,
-        lambda most: tx.sellers.page(access.whose(user), text, after, most, troubled),
+        lambda most: tx.seller_queries.page(access.whose(user), text, after, most, troubled),
         lambda found: seller_views(tx, found),
     )
 
@@ -95,7 +95,7 @@ def seller_at(tx: Transaction, user_id: int, url: str, name: str | None = None) 
     """The user's seller of this name or, without a name, at this URL. Made if there is none."""
     seller = checked_seller(url, name)
     tx.users.lock([user_id])
-    for found in tx.sellers.at(user_id, [seller.url]):
+    for found in tx.seller_queries.at(user_id, [seller.url]):
         if name is None or found.name == seller.name:
             return found
     return _add(tx, user_id, seller)
@@ -107,17 +107,17 @@ def owned_seller(tx: Transaction, user_id: int, seller: Seller) -> OwnedSeller:
 
 
 def seller_views(tx: Transaction, found: Sequence[OwnedSeller]) -> list[SellerView]:
-    facts = tx.sellers.facts([each.id for each in found])
-    run_ids = [each.last_run_id for each in facts.values() if each.last_run_id]
+    summaries = tx.seller_queries.summaries([each.id for each in found])
+    run_ids = [each.last_run_id for each in summaries.values() if each.last_run_id]
     last_runs = {run.seller_id: run for run in tx.run_queries.find(run_ids)}
     users = tx.directory.labels(users=[each.user_id for each in found])["users"]
     views: list[SellerView] = []
     for seller in found:
-        if not (known := facts.get(seller.id)):  # deleted a moment ago
-            known = SellerFacts(0, 0, 0, None, None, None, None)
+        if not (summary := summaries.get(seller.id)):  # deleted a moment ago
+            summary = SellerSummary(0, 0, 0, None, None, None, None)
         run = last_runs.get(seller.id)
-        pages = Coverage(known.read_count, known.unread_count)
-        state, status = _status(known, run)
+        pages = Coverage(summary.read_count, summary.unread_count)
+        state, status = _status(summary, run)
         views.append(
             {
                 "id": seller.uuid,
@@ -127,11 +127,11 @@ def seller_views(tx: Transaction, found: Sequence[OwnedSeller]) -> list[SellerVi
                 "vars": seller.vars,
                 "state": state,
                 "status": status,
-                "item_count": known.item_count,
+                "item_count": summary.item_count,
                 "coverage": coverage.counts([pages] if pages.found else []),
                 "last_run_id": run.uuid if run else None,
-                "last_crawl_at": shown_time(run.started_at if run else known.observed_at),
-                "next_crawl_at": shown_time(known.next_run_at),
+                "last_crawl_at": shown_time(run.started_at if run else summary.observed_at),
+                "next_crawl_at": shown_time(summary.next_run_at),
                 "created_at": iso(seller.created_at),
                 "updated_at": iso(seller.updated_at),
             }
@@ -139,11 +139,11 @@ def seller_views(tx: Transaction, found: Sequence[OwnedSeller]) -> list[SellerVi
     return views
 
 
-def _status(facts: SellerFacts, run: Run | None) -> tuple[Any, str]:
+def _status(summary: SellerSummary, run: Run | None) -> tuple[Any, str]:
     if run and run.status == Status.RUNNING:
         return "crawling", "A crawl is under way."
-    if facts.paused_reason and not facts.next_run_at:
-        return "paused", f"Paused: {facts.paused_reason}."
+    if summary.paused_reason and not summary.next_run_at:
+        return "paused", f"Paused: {summary.paused_reason}."
     if run and run.status == Status.FAILED:
         return "failed", f"The last run failed: {(run.error or 'no reason given').rstrip('.')}."
     if run and run.status == Status.PARTIAL:
@@ -151,15 +151,15 @@ def _status(facts: SellerFacts, run: Run | None) -> tuple[Any, str]:
             "partial",
             f"The last crawl was partial: {(run.error or 'pages failed').rstrip('.')}.",
         )
-    if not facts.observed_at:
+    if not summary.observed_at:
         return "new", "Not crawled yet."
     if run and run.status == Status.CANCELLED:
         return "ok", "The last run was cancelled."
     changes = f", {counted(run.total('changes'), 'change')} in the last run" if run else ""
-    unread = f" {counted(facts.unread_count, 'product page')} went unread." * bool(
-        facts.unread_count
+    unread = f" {counted(summary.unread_count, 'product page')} went unread." * bool(
+        summary.unread_count
     )
-    return "ok", f"{counted(facts.item_count, 'item')}{changes}.{unread}"
+    return "ok", f"{counted(summary.item_count, 'item')}{changes}.{unread}"
 
 
 def _add(tx: Transaction, user_id: int, seller: Seller) -> OwnedSeller:
@@ -170,7 +170,7 @@ def _add(tx: Transaction, user_id: int, seller: Seller) -> OwnedSeller:
 
 
 def _refuse_taken_name(tx: Transaction, user_id: int, name: str) -> None:
-    if tx.sellers.named(user_id, [name]):
+    if tx.seller_queries.named(user_id, [name]):
         raise Conflict(f'a seller is named "{name}" already', code="ALREADY_EXISTS", field="name")
 
 
@@ -186,7 +186,7 @@ def _delete_some(tx: Transaction, user: User, ref: str, purge: bool) -> bool:
         mark_deleted(tx, schedule)
     cancel_open_runs(tx, "its seller was deleted", seller_id=seller.id)
     # Asked only now, when no run can add any. The refusal undoes the above.
-    if not purge and tx.sellers.has_items(seller.id):
+    if not purge and tx.seller_queries.has_items(seller.id):
         raise Conflict(
             "its items and their history would be lost for good; export them, then delete it "
             "with purge",

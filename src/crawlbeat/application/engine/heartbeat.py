@@ -41,7 +41,7 @@ class Heartbeat:
         instance.beat(tx.now)
         tx.instances.save(instance)
         # One that stopped before this one began leaves a gap, and does not count.
-        for other in tx.instances.seen_since(instance.up_since - HEARTBEAT):
+        for other in tx.instance_queries.seen_since(instance.up_since - HEARTBEAT):
             if "scheduler" in other.roles:
                 since = min(since, other.up_since)
         return instance, since

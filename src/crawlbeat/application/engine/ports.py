@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import Protocol
+from typing import Any, Protocol
 
 from crawlbeat.application.ports import Projection
 from crawlbeat.domain.execution.heartbeat import Instance
@@ -28,6 +28,8 @@ class TaskCommands(Protocol):
     def end_all(
         self, ids: Collection[int], status: str, error_class: str | None, error: str | None
     ) -> None: ...
+
+    def set_payload(self, task_id: int, payload: dict[str, Any]) -> None: ...
 
     def delete_of_step(self, run_id: int, step: str) -> None: ...
 
@@ -133,20 +135,24 @@ class HostCommands(Protocol):
     def lock(self, names: Collection[str]) -> list[Host]:
         """Makes the rows that are missing."""
 
+    def save(self, changed: Collection[Host]) -> None: ...
+
+    def renew(self, names: Collection[str], holder: str, until: datetime) -> None: ...
+
+
+class HostQueries(Protocol):
     def saved_after(self, moment: datetime, limit: int) -> list[str]:
         """Their names. Locking a host moves its times back with a clock that was set back."""
 
     def waited_for(self, seconds: float) -> list[Host]:
         """The paused hosts whose earlier pauses add up to this much. Takes no lock."""
 
-    def save(self, changed: Collection[Host]) -> None: ...
 
-    def renew(self, names: Collection[str], holder: str, until: datetime) -> None: ...
-
-
-class Instances(Protocol):
+class InstanceCommands(Protocol):
     def save(self, instance: Instance) -> None: ...
 
-    def seen_since(self, moment: datetime) -> list[Instance]: ...
-
     def forget(self, name: str, or_seen_before: datetime) -> None: ...
+
+
+class InstanceQueries(Protocol):
+    def seen_since(self, moment: datetime) -> list[Instance]: ...

@@ -53,7 +53,7 @@ class Reaper:
         ids = self.store.read(lambda tx: tx.outbox_queries.delayed_after(tx.now + SET_BACK, BATCH))
         if ids:
             self.store.write(lambda tx: tx.outbox.end_delays(ids))
-        hosts = self.store.read(lambda tx: tx.hosts.saved_after(tx.now + SET_BACK, BATCH))
+        hosts = self.store.read(lambda tx: tx.host_queries.saved_after(tx.now + SET_BACK, BATCH))
         if hosts:
             self.store.write(lambda tx: tx.hosts.lock(hosts))
         return len(ids) + len(hosts)
@@ -67,7 +67,7 @@ class Reaper:
     def give_up_on_hosts(self) -> int:
         if (patience := self.host_patience) is None:
             return 0
-        hosts = self.store.read(lambda tx: tx.hosts.waited_for(patience))
+        hosts = self.store.read(lambda tx: tx.host_queries.waited_for(patience))
         for host in hosts:
             if ids := self.store.read(_queued, HOST_LANE + host.name, _END_OF_TIME):
                 reason = f"gave up waiting for the host: {host.pause_reason}"
@@ -112,6 +112,6 @@ def _start_waiting_anew(tx: Transaction, name: str) -> None:
 
 def _unclaimed(tx: Transaction, patience: timedelta) -> dict[str, list[int]]:
     lanes = {lane for lane in tx.outbox_queries.lanes() if lane.startswith((JOB_LANE, STEP_LANE))}
-    for instance in tx.instances.seen_since(tx.now - SILENCE) if lanes else ():
+    for instance in tx.instance_queries.seen_since(tx.now - SILENCE) if lanes else ():
         lanes -= set(instance.functions)
     return {lane: ids for lane in lanes if (ids := _queued(tx, lane, tx.now - patience))}

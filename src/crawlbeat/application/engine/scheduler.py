@@ -162,5 +162,5 @@ class Scheduler:
 
 
 def _seconds_to_next_firing(tx: Transaction) -> float:
-    moment = tx.run_queries.next_firing()
+    moment = tx.schedule_queries.next_firing()
     return (moment - tx.now).total_seconds() if moment else POLL_SECONDS

@@ -38,6 +38,3 @@ class RunQueries(Protocol):
     def with_key(self, schedule_id: int, run_key: str) -> Run | None: ...
 
     def past_deadline(self, limit: int) -> list[int]: ...
-
-    def next_firing(self) -> datetime | None:
-        """The soonest `next_run_at` of any schedule."""

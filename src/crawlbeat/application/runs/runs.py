@@ -165,6 +165,6 @@ def _time(unix: float | None) -> str | None:
 def _reopenable(tx: Transaction, user: User, ref: str) -> int:
     run = access.run(tx, user, ref)
     tx.users.lock([run.user_id])  # as deleting its seller does
-    if run.seller_id and not tx.sellers.matching(id=run.seller_id):
+    if run.seller_id and not tx.seller_queries.matching(id=run.seller_id):
         raise Conflict("its seller was deleted", code="SELLER_DELETED")
     return run.id

@@ -1,6 +1,7 @@
 """Storage for schedules."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Any, Protocol
 
 from crawlbeat.domain.scheduling.schedule import Schedule
@@ -46,6 +47,9 @@ class ScheduleQueries(Protocol):
         """Those of the Python library, oldest first."""
 
     def upcoming(self, user_id: int | None, limit: int) -> list[Schedule]: ...
+
+    def next_firing(self) -> datetime | None:
+        """The soonest `next_run_at` of any schedule."""
 
     def of_sellers(self, seller_ids: Collection[int]) -> list[Schedule]: ...
 

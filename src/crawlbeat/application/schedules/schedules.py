@@ -191,7 +191,7 @@ class _Drafter:
     def look_up_sellers(self, specs: Sequence[Spec]) -> None:
         if refs := {spec["seller_id"] for spec in specs if spec.get("seller_id")}:
             self._tx.users.lock([self._user.id])
-            self._own = self._tx.sellers.referred_to(self._user.id, refs)
+            self._own = self._tx.seller_queries.referred_to(self._user.id, refs)
 
     def __call__(self, spec: Spec) -> Schedule:
         tx, user = self._tx, self._user

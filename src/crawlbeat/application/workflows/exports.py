@@ -29,7 +29,7 @@ def list_exports(
     }
     return pagination.page(
         limit,
-        lambda most: tx.exports.available(most, pagination.after_id(cursor), **wanted),
+        lambda most: tx.export_queries.available(most, pagination.after_id(cursor), **wanted),
         lambda found: _views(tx, found),
     )
 
@@ -46,13 +46,13 @@ def download(store: Store, user: User, ref: str) -> tuple[ExportView, Iterator[b
 
 
 def _chunk(tx: Transaction, file: ExportFile, position: int) -> bytes:
-    if (content := tx.exports.chunk(file.id, position)) is None:
+    if (content := tx.export_queries.chunk(file.id, position)) is None:
         raise access.missing("export", file.uuid)
     return content
 
 
 def _find(tx: Transaction, user: User, ref: str) -> ExportFile:
-    found = tx.exports.available(1, uuid=ref.lower()) if is_uuid(ref) else []
+    found = tx.export_queries.available(1, uuid=ref.lower()) if is_uuid(ref) else []
     file = access.only(found, "export", ref)
     access.require_owner(user, file.user_id, "export")
     return file

@@ -4,19 +4,21 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Protocol
 
-from crawlbeat.application.ports import Records
+from crawlbeat.application.ports import RecordCommands, RecordQueries
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.workflows.exports import ExportFile
 from crawlbeat.domain.workflows.model import OwnedWorkflow, Workflow
 
 
-class Exports(Records[ExportFile], Protocol):
+class ExportQueries(RecordQueries[ExportFile], Protocol):
     def available(self, limit: int, before_id: int = 0, **equal: Any) -> list[ExportFile]:
         """Complete and not expired, newest first. A filter that is None is no filter."""
 
-    def add_chunk(self, export_id: int, position: int, content: bytes) -> None: ...
-
     def chunk(self, export_id: int, position: int) -> bytes | None: ...
+
+
+class ExportCommands(RecordCommands[ExportFile], Protocol):
+    def add_chunk(self, export_id: int, position: int, content: bytes) -> None: ...
 
     def prune(self, before: datetime) -> int:
         """One bounded batch of what expired before then."""
@@ -28,6 +30,8 @@ class DefinitionQueries(Protocol):
     def workflow(self, definition_id: int) -> Workflow:
         """Definitions never change, so each is read once a process."""
 
+    def documents(self, definition_ids: Collection[int]) -> dict[int, dict[str, Any]]: ...
+
     def preload(self, definition_ids: Collection[int]) -> None:
         """Read in one query what `workflow` is about to be asked for."""
 
@@ -37,8 +41,6 @@ class DefinitionQueries(Protocol):
     def sellers(self, ids: Collection[int]) -> dict[int, Seller]: ...
 
 
-class Workflows(Records[OwnedWorkflow], Protocol):
+class WorkflowCommands(RecordCommands[OwnedWorkflow], Protocol):
     def define(self, workflow: Workflow) -> int:
         """Store a definition and give its id."""
-
-    def documents(self, definition_ids: Collection[int]) -> dict[int, dict[str, Any]]: ...

@@ -39,7 +39,7 @@ def ensure_workflow(
     """Create it, or update the user's workflow of that name. None is the automatic crawl."""
     wanted = workflow or AUTOMATIC_CRAWL
     tx.users.lock([user.id])
-    for found in tx.workflows.matching(user_id=user.id, name=wanted.name):
+    for found in tx.workflow_queries.matching(user_id=user.id, name=wanted.name):
         if workflow is None:  # as its owner may have edited it
             return _views(tx, [found])[0]
         return update_workflow(tx, user, found.uuid, workflow, known_functions)
@@ -52,7 +52,7 @@ def list_workflows(
     after, owner = pagination.after_id(cursor), access.whose(user)
     return pagination.page(
         limit,
-        lambda most: tx.workflows.matching(most, after, user_id=owner),
+        lambda most: tx.workflow_queries.matching(most, after, user_id=owner),
         lambda found: _views(tx, found),
     )
 
@@ -176,7 +176,7 @@ def check_workflow(workflow: Workflow, known_functions: Collection[str]) -> None
 
 
 def _refuse_taken_name(tx: Transaction, user_id: int, name: str) -> None:
-    if tx.workflows.matching(user_id=user_id, name=name):
+    if tx.workflow_queries.matching(user_id=user_id, name=name):
         raise Conflict(f'a workflow is named "{name}" already', code="ALREADY_EXISTS", field="name")
 
 
@@ -192,7 +192,7 @@ def _refuse_schedules_without_seller(tx: Transaction, owned: OwnedWorkflow) -> N
 
 
 def _views(tx: Transaction, found: Sequence[OwnedWorkflow]) -> list[WorkflowView]:
-    documents = tx.workflows.documents([each.definition_id for each in found])
+    documents = tx.definitions.documents([each.definition_id for each in found])
     tx.definitions.preload(documents)
     users = tx.directory.labels(users=[each.user_id for each in found])["users"]
     views: list[WorkflowView] = []

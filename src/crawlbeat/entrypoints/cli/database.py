@@ -119,7 +119,7 @@ def database(settings: Settings | None = None, *, is_server: bool = False) -> It
         setting = "CRAWLBEAT_DATABASE_URL" if settings.database_url else "CRAWLBEAT_HOME"
         raise Invalid(error.message, field=setting) from None
     try:
-        admin = store.read(lambda tx: tx.users.first_admin()) or store.write(first_admin)
+        admin = store.read(lambda tx: tx.user_queries.first_admin()) or store.write(first_admin)
         yield Database(settings, store, admin)
     finally:
         store.close()

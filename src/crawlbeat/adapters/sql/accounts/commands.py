@@ -4,25 +4,14 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.accounts.tables import credentials, secrets, sign_ins, users
-from crawlbeat.adapters.sql.core.mappers import columns_of, names_of, row_of
-from crawlbeat.adapters.sql.core.records import SqlRecords
+from crawlbeat.adapters.sql.core.mappers import names_of, row_of
+from crawlbeat.adapters.sql.core.records import SqlRecordCommands
 from crawlbeat.adapters.sql.core.session import locked
-from crawlbeat.adapters.sql.service.tables import facts
 from crawlbeat.domain.accounts.users import Credential, Secret, User
 
-_USER = columns_of(User, users)
-_WITH_CREDENTIAL = sa.select(*_USER, *columns_of(Credential, credentials)).where(
-    credentials.c.uuid == sa.bindparam("uuid"),
-    credentials.c.kind == sa.bindparam("kind"),
-    users.c.id == credentials.c.user_id,
-)
 
-
-class SqlUsers(SqlRecords[User]):
+class SqlUserCommands(SqlRecordCommands[User]):
     table, record = users, User
-
-    def first_admin(self) -> User | None:
-        return next(iter(self.matching(1, is_admin=True, is_active=True)), None)
 
     def add_if_missing(self, user: User) -> None:
         self.sql.upsert(users, [row_of(user, names_of(users))], ["email"], {})
@@ -30,12 +19,8 @@ class SqlUsers(SqlRecords[User]):
     def lock_admins(self) -> list[User]:
         return self._all(locked(self._select().filter_by(is_admin=True, is_active=True)))
 
-    def with_credential(self, uuid: str, kind: str) -> tuple[User, Credential] | None:
-        row = self.sql.first(_WITH_CREDENTIAL, uuid=uuid, kind=kind)
-        return (User(*row[: len(_USER)]), Credential(*row[len(_USER) :])) if row else None
 
-
-class SqlCredentials(SqlRecords[Credential]):
+class SqlCredentialCommands(SqlRecordCommands[Credential]):
     table, record = credentials, Credential
 
     def end(self, user_id: int, kinds: Collection[str]) -> None:
@@ -58,10 +43,6 @@ class SqlCredentials(SqlRecords[Credential]):
         counted = sign_ins.update().where(sign_ins.c["key"].in_(reduced))
         self.sql.run(counted.values(attempts=sign_ins.c.attempts - 1))
 
-    def ensure_metadata(self, name: str, value: str) -> str:
-        self.sql.upsert(facts, [{"name": name, "value": value}], ["name"], {})
-        return str(self.sql.scalar(sa.select(facts.c.value).filter_by(name=name)))
 
-
-class SqlSecrets(SqlRecords[Secret]):
+class SqlSecretCommands(SqlRecordCommands[Secret]):
     table, record = secrets, Secret

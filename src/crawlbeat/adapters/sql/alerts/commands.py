@@ -1,47 +1,26 @@
 from collections.abc import Collection
-from datetime import datetime
-from typing import Any
 
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.alerts.tables import channels, incidents, rules
-from crawlbeat.adapters.sql.catalogue.tables import changes, sellers
+from crawlbeat.adapters.sql.catalogue.tables import sellers
 from crawlbeat.adapters.sql.core.mappers import names_of, row_of
-from crawlbeat.adapters.sql.core.records import SqlRecords, given
-from crawlbeat.adapters.sql.core.session import Adapter, locked
-from crawlbeat.adapters.sql.schedules.tables import schedules
-from crawlbeat.adapters.sql.tasks.tables import tasks
-from crawlbeat.application.ports import Projection
+from crawlbeat.adapters.sql.core.records import SqlRecordCommands
+from crawlbeat.adapters.sql.core.session import locked
 from crawlbeat.domain.alerts.channels import Channel, Rule
 from crawlbeat.domain.alerts.incidents import Incident
-from crawlbeat.domain.execution.task import TaskStatus
 
 
-class SqlChannels(SqlRecords[Channel]):
+class SqlChannelCommands(SqlRecordCommands[Channel]):
     table, record = channels, Channel
-
-    def find(self, ids: Collection[int]) -> dict[int, Channel]:
-        return {each.id: each for each in self._all(self._select().where(channels.c.id.in_(ids)))}
 
     def note_attempt(self, channel_id: int, error: str | None) -> None:
         when = {"last_failure_at" if error else "last_success_at": self.sql.now}
         self.sql.run(channels.update().filter_by(id=channel_id).values(error=error, **when))
 
-    def failing(self, user_id: int | None, limit: int) -> list[Channel]:
-        select = self._select().filter_by(**given({"user_id": user_id}))
-        return self._all(select.where(channels.c.error.is_not(None)).limit(limit))
 
-
-class SqlRules(SqlRecords[Rule]):
+class SqlRuleCommands(SqlRecordCommands[Rule]):
     table, record = rules, Rule
-
-    def covering(self, user_ids: Collection[int], seller_ids: Collection[int]) -> list[Rule]:
-        seller = sa.or_(rules.c.seller_id.is_(None), rules.c.seller_id.in_(seller_ids))
-        return self._all(self._select().where(rules.c.user_id.in_(user_ids), seller))
-
-    def due(self, limit: int) -> list[int]:
-        select = sa.select(rules.c.id).where(rules.c.next_digest_at <= self.sql.now)
-        return self.sql.column(select.limit(limit))
 
     def delete_of_channel(self, channel_id: int) -> None:
         self.sql.run(rules.delete().filter_by(channel_id=channel_id))
@@ -56,7 +35,7 @@ class SqlRules(SqlRecords[Rule]):
         return count
 
 
-class SqlIncidents(SqlRecords[Incident]):
+class SqlIncidentCommands(SqlRecordCommands[Incident]):
     table, record = incidents, Incident
 
     def add_if_missing(self, new: Collection[Incident]) -> None:
@@ -66,56 +45,6 @@ class SqlIncidents(SqlRecords[Incident]):
     def lock_of_sellers(self, seller_ids: Collection[int]) -> list[Incident]:
         return self._all(locked(self._select().where(incidents.c.seller_id.in_(seller_ids))))
 
-    def due(self, since: datetime) -> Incident | None:
-        select = self._select().where(incidents.c.untold_since <= since).order_by(None)
-        return next(iter(self._all(select.order_by(incidents.c.untold_since).limit(1))), None)
-
     def lock_untold(self, like: Incident) -> list[Incident]:
         select = self._select().filter_by(**row_of(like, ("user_id", "cause", "is_broken")))
         return self._all(locked(select.where(incidents.c.untold_since.is_not(None))))
-
-    def last_told(self, like: Incident) -> datetime | None:
-        same = row_of(like, ("user_id", "cause")) | {"told_broken": like.is_broken}
-        told: datetime | None = self.sql.scalar(
-            sa.select(sa.func.max(incidents.c.told_at)).select_from(incidents).filter_by(**same)
-        )
-        return told
-
-    def unnoticed_stalls(self, due_before: datetime, limit: int) -> list[Projection]:
-        of = schedules.c
-        is_noticed = sa.exists().where(
-            incidents.c.seller_id == of.seller_id,
-            incidents.c.workflow_id == of.workflow_id,
-            incidents.c.is_broken,
-        )
-        is_watched = sa.exists().where(
-            rules.c.user_id == of.user_id,
-            sa.func.coalesce(rules.c.seller_id, of.seller_id) == of.seller_id,
-            rules.c.on_broken,
-        )
-        is_stalled = sa.or_(of.next_run_at < due_before, of.error.is_not(None))
-        select = sa.select(*of["user_id", "seller_id", "workflow_id", "error"]).where(
-            of.seller_id.is_not(None), of.deleted_at.is_(None), is_stalled, is_watched, ~is_noticed
-        )
-        return [row._mapping for row in self.sql.all(select.limit(limit))]
-
-
-class SqlAlerts(Adapter):
-    def last_change_id(self, **of: int) -> int:
-        select = sa.select(sa.func.max(changes.c.id)).select_from(changes).filter_by(**of)
-        return self.sql.scalar(select) or 0
-
-    def set_payload(self, task_id: int, payload: dict[str, Any]) -> None:
-        self.sql.update(tasks, [{"id": task_id, "payload": payload}])
-
-    def newest(
-        self, user_id: int | None, lane: str | None, before_id: int, limit: int
-    ) -> list[Projection]:
-        select = sa.select(
-            *tasks.c["id", "crawl_task_id", "payload", "status", "retry_count", "error"],
-            *tasks.c["created_at", "updated_at"],
-        ).filter_by(run_id=None, kind="alert", **given({"user_id": user_id, "lane": lane}))
-        said_something = sa.or_(tasks.c.status != TaskStatus.SUCCESS, tasks.c.result.is_not(None))
-        select = select.where(said_something, *([tasks.c.id < before_id] if before_id else []))
-        rows = self.sql.all(select.order_by(tasks.c.id.desc()).limit(limit))
-        return [row._mapping for row in rows]

@@ -1,6 +1,5 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -19,19 +18,13 @@ from crawlbeat.adapters.sql.catalogue.tables import (
     sellers,
 )
 from crawlbeat.adapters.sql.core.mappers import names_of, row_of
-from crawlbeat.adapters.sql.core.records import SqlRecords, containing, given
-from crawlbeat.adapters.sql.core.session import Adapter, among, locked
-from crawlbeat.adapters.sql.runs.tables import runs
-from crawlbeat.adapters.sql.schedules.tables import schedules
+from crawlbeat.adapters.sql.core.records import SqlRecordCommands
+from crawlbeat.adapters.sql.core.session import Adapter, locked
 from crawlbeat.adapters.sql.service.tables import counters
-from crawlbeat.application.catalogue.ports import SellerFacts
 from crawlbeat.domain.catalogue.item import Catalogue, Change, Correction, Item
 from crawlbeat.domain.catalogue.seller import OwnedSeller
 from crawlbeat.domain.common.ids import new_uuid
-from crawlbeat.domain.common.text import is_storable, is_uuid
-from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.crawling.visit import CachedPage
-from crawlbeat.domain.execution.run import Status
 
 _PAGE = [name for name in names_of(pages) if name != "fetched_at"]
 
@@ -89,66 +82,8 @@ class SqlCatalogueCommands(Adapter):
         self.sql.upsert(pages, rows, ["key"], dict.fromkeys(names_of(pages), "{new}"))
 
 
-def _of_seller(table: sa.Table, value: Any, *wanted: Any) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(value).where(table.c.seller_id == sellers.c.id, *wanted)
-
-
-_LIVE = schedules.c.deleted_at.is_(None)
-_STARTED = runs.c.status.not_in([Status.PENDING, Status.SKIPPED, Status.MISSED])
-_METADATA = sa.select(
-    sellers.c.id,
-    *(
-        select.scalar_subquery()
-        for select in (
-            _of_seller(catalogues, sa.func.sum(catalogues.c.item_count)),
-            _of_seller(catalogues, sa.func.sum(catalogues.c.read_count)),
-            _of_seller(catalogues, sa.func.sum(catalogues.c.unread_count)),
-            _of_seller(runs, runs.c.id, _STARTED).order_by(runs.c.id.desc()).limit(1),
-            _of_seller(catalogues, sa.func.max(catalogues.c.observed_at)),
-            _of_seller(schedules, sa.func.min(schedules.c.next_run_at), _LIVE),
-            _of_seller(schedules, sa.func.min(schedules.c.paused_reason), _LIVE),
-        )
-    ),
-).where(among(sellers.c.id))
-
-
-class SqlSellers(SqlRecords[OwnedSeller]):
+class SqlSellerCommands(SqlRecordCommands[OwnedSeller]):
     table, record = sellers, OwnedSeller
-
-    def page(
-        self, user_id: int | None, search: str | None, after_id: int, limit: int, troubled: bool
-    ) -> list[OwnedSeller]:
-        select = self._select().filter_by(**given({"user_id": user_id}))
-        if troubled:
-            last = _of_seller(runs, runs.c.status, _STARTED).order_by(runs.c.id.desc()).limit(1)
-            select = select.where(last.scalar_subquery().in_([Status.FAILED, Status.PARTIAL]))
-        if search:
-            select = select.where(containing(search, sellers.c.name, sellers.c.url))
-        return self._all(select.where(sellers.c.id > after_id).limit(limit))
-
-    def named(self, user_id: int, names: Collection[str]) -> list[OwnedSeller]:
-        select = self._select().filter_by(user_id=user_id).order_by(None)
-        return self._all(select.where(sellers.c.name.in_(names)))
-
-    def referred_to(self, user_id: int, refs: Collection[str]) -> dict[str, OwnedSeller]:
-        named = self.named(user_id, [ref for ref in refs if is_storable(ref) and not is_uuid(ref)])
-        with_id = self._all(self._select().where(sellers.c.uuid.in_(list(filter(is_uuid, refs)))))
-        return {s.name: s for s in named} | {s.uuid: s for s in with_id if s.user_id == user_id}
-
-    def at(self, user_id: int, urls: Collection[str]) -> list[OwnedSeller]:
-        wanted = (sellers.c.host.in_({host_of(url) for url in urls}), sellers.c.url.in_(urls))
-        is_theirs = sellers.c.user_id + 0 == user_id  # the sum keeps SQLite on the index of hosts
-        return self._all(self._select().where(is_theirs, *wanted)) if urls else []
-
-    def facts(self, ids: Collection[int]) -> dict[int, SellerFacts]:
-        rows = self.sql.all(_METADATA, ids=list(ids))
-        return {
-            id_: SellerFacts(int(count or 0), int(read or 0), int(unread or 0), *rest)
-            for id_, count, read, unread, *rest in rows
-        }
-
-    def has_items(self, seller_id: int) -> bool:
-        return bool(self.sql.first(sa.select(items.c.id).filter_by(seller_id=seller_id).limit(1)))
 
     def purge(self, seller_id: int, limit: int) -> bool:
         its = sa.select(catalogues.c.id).filter_by(seller_id=seller_id)

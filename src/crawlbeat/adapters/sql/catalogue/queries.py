@@ -5,15 +5,28 @@ from typing import Any
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.catalogue.mappers import ITEM_COLUMNS, ITEM_FIELD_COLUMNS, item_from
-from crawlbeat.adapters.sql.catalogue.tables import catalogues, changes, corrections, items, pages
+from crawlbeat.adapters.sql.catalogue.tables import (
+    catalogues,
+    changes,
+    corrections,
+    items,
+    pages,
+    sellers,
+)
 from crawlbeat.adapters.sql.core.mappers import columns_of, row_of
-from crawlbeat.adapters.sql.core.records import containing, given
+from crawlbeat.adapters.sql.core.records import SqlRecordQueries, containing, given
 from crawlbeat.adapters.sql.core.session import Adapter, among
-from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
+from crawlbeat.adapters.sql.runs.tables import runs
+from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, schedules
+from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter, SellerSummary
 from crawlbeat.application.ports import Projection
 from crawlbeat.domain.catalogue.coverage import Coverage, coverage_from
 from crawlbeat.domain.catalogue.item import Item
+from crawlbeat.domain.catalogue.seller import OwnedSeller
+from crawlbeat.domain.common.text import is_storable, is_uuid
+from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.crawling.visit import CachedPage, reading_from
+from crawlbeat.domain.execution.run import Status
 
 _ITEMS = sa.select(*ITEM_COLUMNS)
 _PAGES = sa.select(*columns_of(CachedPage, pages)).where(among(pages.c.key, "keys"))
@@ -72,7 +85,7 @@ _CHANGES = sa.select(changes, _ITEM_UUID.scalar_subquery().label("item_uuid"))
 _DISORDER = timedelta(hours=1)
 
 
-class SqlFeed(Adapter):
+class SqlItemQueries(Adapter):
     def item(self, uuid: str) -> Projection | None:
         row = self.sql.first(_SHOWN_ITEMS.where(items.c.uuid == uuid))
         return row._mapping if row else None
@@ -108,6 +121,10 @@ class SqlFeed(Adapter):
     def count_changes(self, wanted: ChangeFilter) -> dict[str, int]:
         select = sa.select(changes.c.kind, sa.func.count()).where(*self._changes(wanted, 0))
         return {row[0]: row[1] for row in self.sql.all(select.group_by(changes.c.kind))}
+
+    def last_change_id(self, **of: int) -> int:
+        select = sa.select(sa.func.max(changes.c.id)).select_from(changes).filter_by(**of)
+        return self.sql.scalar(select) or 0
 
     def item_horizon(self, wanted: ItemFilter, after_id: int, rows: int) -> int | None:
         indexed = _narrowest(items, wanted, "seller_id")[:1]
@@ -152,3 +169,65 @@ def _narrowest(table: sa.Table, wanted: object, *names: str) -> list[Any]:
         (table.c[name] + 0 if position else table.c[name]) == id_
         for position, (name, id_) in enumerate(ids.items())
     ]
+
+
+def _of_seller(table: sa.Table, value: Any, *wanted: Any) -> sa.Select[*tuple[Any, ...]]:
+    return sa.select(value).where(table.c.seller_id == sellers.c.id, *wanted)
+
+
+_STARTED = runs.c.status.not_in([Status.PENDING, Status.SKIPPED, Status.MISSED])
+
+_SUMMARIES = sa.select(
+    sellers.c.id,
+    *(
+        select.scalar_subquery()
+        for select in (
+            _of_seller(catalogues, sa.func.sum(catalogues.c.item_count)),
+            _of_seller(catalogues, sa.func.sum(catalogues.c.read_count)),
+            _of_seller(catalogues, sa.func.sum(catalogues.c.unread_count)),
+            _of_seller(runs, runs.c.id, _STARTED).order_by(runs.c.id.desc()).limit(1),
+            _of_seller(catalogues, sa.func.max(catalogues.c.observed_at)),
+            _of_seller(schedules, sa.func.min(schedules.c.next_run_at), IS_LIVE),
+            _of_seller(schedules, sa.func.min(schedules.c.paused_reason), IS_LIVE),
+        )
+    ),
+).where(among(sellers.c.id))
+
+
+class SqlSellerQueries(SqlRecordQueries[OwnedSeller]):
+    table, record = sellers, OwnedSeller
+
+    def page(
+        self, user_id: int | None, search: str | None, after_id: int, limit: int, troubled: bool
+    ) -> list[OwnedSeller]:
+        select = self._select().filter_by(**given({"user_id": user_id}))
+        if troubled:
+            last = _of_seller(runs, runs.c.status, _STARTED).order_by(runs.c.id.desc()).limit(1)
+            select = select.where(last.scalar_subquery().in_([Status.FAILED, Status.PARTIAL]))
+        if search:
+            select = select.where(containing(search, sellers.c.name, sellers.c.url))
+        return self._all(select.where(sellers.c.id > after_id).limit(limit))
+
+    def named(self, user_id: int, names: Collection[str]) -> list[OwnedSeller]:
+        select = self._select().filter_by(user_id=user_id).order_by(None)
+        return self._all(select.where(sellers.c.name.in_(names)))
+
+    def referred_to(self, user_id: int, refs: Collection[str]) -> dict[str, OwnedSeller]:
+        named = self.named(user_id, [ref for ref in refs if is_storable(ref) and not is_uuid(ref)])
+        with_id = self._all(self._select().where(sellers.c.uuid.in_(list(filter(is_uuid, refs)))))
+        return {s.name: s for s in named} | {s.uuid: s for s in with_id if s.user_id == user_id}
+
+    def at(self, user_id: int, urls: Collection[str]) -> list[OwnedSeller]:
+        wanted = (sellers.c.host.in_({host_of(url) for url in urls}), sellers.c.url.in_(urls))
+        is_theirs = sellers.c.user_id + 0 == user_id  # the sum keeps SQLite on the index of hosts
+        return self._all(self._select().where(is_theirs, *wanted)) if urls else []
+
+    def summaries(self, ids: Collection[int]) -> dict[int, SellerSummary]:
+        rows = self.sql.all(_SUMMARIES, ids=list(ids))
+        return {
+            id_: SellerSummary(int(count or 0), int(read or 0), int(unread or 0), *rest)
+            for id_, count, read, unread, *rest in rows
+        }
+
+    def has_items(self, seller_id: int) -> bool:
+        return bool(self.sql.first(sa.select(items.c.id).filter_by(seller_id=seller_id).limit(1)))

@@ -10,12 +10,20 @@ from crawlbeat.adapters.sql.core.mappers import columns_of, names_of, row_of
 from crawlbeat.adapters.sql.core.session import LIMIT, Adapter, locked
 
 
-class SqlRecords[R](Adapter):
+class _SqlRecords[R](Adapter):
     """A table whose columns are the fields of a dataclass."""
 
     table: sa.Table
     record: Callable[..., R]
 
+    def _select(self) -> sa.Select[*tuple[Any, ...]]:
+        return _select(self.record, self.table)
+
+    def _all(self, select: sa.Executable, **values: Any) -> list[R]:
+        return [self.record(*row) for row in self.sql.all(select, **values)]
+
+
+class SqlRecordCommands[R](_SqlRecords[R]):
     def add(self, new: Sequence[R]) -> None:
         names = names_of(self.table)
         ids = self.sql.insert_for_ids(self.table, [row_of(each, names) for each in new])
@@ -32,16 +40,12 @@ class SqlRecords[R](Adapter):
     def delete(self, id_: int) -> bool:
         return bool(self.sql.run(self.table.delete().filter_by(id=id_)))
 
+
+class SqlRecordQueries[R](_SqlRecords[R]):
     def matching(self, limit: int = 2, after_id: int = 0, **equal: Any) -> list[R]:
         equal = given(equal)
         select = _matching(self.record, self.table, tuple(equal))
         return self._all(select, limit=limit, after_id=after_id, **equal)
-
-    def _select(self) -> sa.Select[*tuple[Any, ...]]:
-        return _select(self.record, self.table)
-
-    def _all(self, select: sa.Executable, **values: Any) -> list[R]:
-        return [self.record(*row) for row in self.sql.all(select, **values)]
 
 
 def given(filters: dict[str, Any]) -> dict[str, Any]:

@@ -8,19 +8,11 @@ from crawlbeat.adapters.sql.core.records import given
 from crawlbeat.adapters.sql.core.session import Adapter, Session, among
 from crawlbeat.adapters.sql.runs.mappers import RUN_COLUMNS, run_from
 from crawlbeat.adapters.sql.runs.tables import runs
-from crawlbeat.adapters.sql.schedules.commands import IS_PLANNED
-from crawlbeat.adapters.sql.schedules.tables import schedules
 from crawlbeat.domain.execution.run import Run, Status
 
 _SELECT = sa.select(*RUN_COLUMNS)
 _FIND = _SELECT.where(among(runs.c.id))
 _FEW_RUNS = 2000
-_NEXT_FIRING = (
-    sa.select(schedules.c.next_run_at)
-    .where(IS_PLANNED, schedules.c.next_run_at.is_not(None))
-    .order_by(schedules.c.next_run_at)
-    .limit(1)
-)
 
 
 def back_to(sql: Session, select: sa.Select[*tuple[Any, ...]], count: int) -> list[Any]:
@@ -70,10 +62,6 @@ class SqlRunQueries(Adapter):
     def past_deadline(self, limit: int) -> list[int]:
         select = sa.select(runs.c.id).where(runs.c.deadline_at <= self.sql.now)
         return self.sql.column(select.limit(limit))
-
-    def next_firing(self) -> datetime | None:
-        moment: datetime | None = self.sql.scalar(_NEXT_FIRING)
-        return moment
 
     def _with(self, equal: dict[str, Any]) -> sa.Select[*tuple[Any, ...]]:
         """Hides columns from their indexes, by a sum, where the index of statuses is narrower."""

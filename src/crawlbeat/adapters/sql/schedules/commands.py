@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from crawlbeat.adapters.sql.core.mappers import names_of, row_of
 from crawlbeat.adapters.sql.core.session import LIMIT, Adapter, among, locked
 from crawlbeat.adapters.sql.schedules.mappers import SCHEDULE_COLUMNS, schedule_from
-from crawlbeat.adapters.sql.schedules.tables import schedules
+from crawlbeat.adapters.sql.schedules.tables import IS_PLANNED, schedules
 from crawlbeat.domain.scheduling.schedule import Schedule
 
 _ALL = names_of(schedules)
@@ -30,7 +30,6 @@ _PROGRESS = [
     "skips_in_a_row",
 ]
 
-IS_PLANNED = sa.and_(schedules.c.is_active == sa.true(), schedules.c.deleted_at.is_(None))
 _SELECT = sa.select(*SCHEDULE_COLUMNS)
 _LOCK = locked(_SELECT.where(among(schedules.c.id)).order_by(schedules.c.id))
 _LOCK_JOBS = locked(_SELECT.where(among(schedules.c.job_id)).order_by(schedules.c.job_id))

@@ -1,19 +1,26 @@
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.core.records import containing, given
 from crawlbeat.adapters.sql.core.session import Adapter, among
-from crawlbeat.adapters.sql.schedules.commands import IS_PLANNED
 from crawlbeat.adapters.sql.schedules.mappers import SCHEDULE_COLUMNS, schedule_from
-from crawlbeat.adapters.sql.schedules.tables import schedules
+from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, IS_PLANNED, schedules
 from crawlbeat.domain.scheduling.schedule import Schedule
 
-IS_LIVE = schedules.c.deleted_at.is_(None)
 _SELECT = sa.select(*SCHEDULE_COLUMNS)
 _WITH_JOB_IDS = _SELECT.where(IS_LIVE, among(schedules.c.job_id))
 _WITH_UUID = _SELECT.where(schedules.c.uuid == sa.bindparam("uuid"))
+
+
+_NEXT_FIRING = (
+    sa.select(schedules.c.next_run_at)
+    .where(IS_PLANNED, schedules.c.next_run_at.is_not(None))
+    .order_by(schedules.c.next_run_at)
+    .limit(1)
+)
 
 
 class SqlScheduleQueries(Adapter):
@@ -39,6 +46,10 @@ class SqlScheduleQueries(Adapter):
     def upcoming(self, user_id: int | None, limit: int) -> list[Schedule]:
         select = _SELECT.filter_by(**given({"user_id": user_id})).where(IS_PLANNED)
         return self._all(select.order_by(schedules.c.next_run_at).limit(limit))
+
+    def next_firing(self) -> datetime | None:
+        moment: datetime | None = self.sql.scalar(_NEXT_FIRING)
+        return moment
 
     def of_sellers(self, seller_ids: Collection[int]) -> list[Schedule]:
         select = _SELECT.where(IS_LIVE, schedules.c.seller_id.in_(seller_ids))

@@ -1,6 +1,6 @@
 """The schedules table."""
 
-from sqlalchemy import BigInteger, Boolean, Index, Integer, String, Text
+from sqlalchemy import BigInteger, Boolean, Index, Integer, String, Text, and_, true
 
 from crawlbeat.adapters.sql.core.tables import counter, optional, partial_index, required, table
 from crawlbeat.adapters.sql.types import Document, Moment, Uuid
@@ -62,3 +62,7 @@ schedules = table(
     Index("idx_schedule_user", "user_id", "id"),
     partial_index("idx_schedule_seller", "seller_id", where="seller_id IS NOT NULL"),
 )
+
+
+IS_LIVE = schedules.c.deleted_at.is_(None)
+IS_PLANNED = and_(schedules.c.is_active == true(), IS_LIVE)

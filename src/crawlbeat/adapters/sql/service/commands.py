@@ -3,10 +3,10 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.core.mappers import columns_of, names_of, row_of
+from crawlbeat.adapters.sql.core.mappers import names_of, row_of
 from crawlbeat.adapters.sql.core.session import Adapter, among, locked
-from crawlbeat.adapters.sql.service.tables import HOST_COLUMNS, hosts, instances
-from crawlbeat.domain.execution.heartbeat import SET_BACK, Instance
+from crawlbeat.adapters.sql.service.tables import HOST_COLUMNS, hosts, instances, service_metadata
+from crawlbeat.domain.execution.heartbeat import Instance
 from crawlbeat.domain.execution.hosts import Host
 
 _ALL = ["id", *names_of(hosts)]
@@ -23,14 +23,6 @@ class SqlHostCommands(Adapter):
         self.save([host for host in found if host.follow_clock(self.sql.now)])
         return found
 
-    def waited_for(self, seconds: float) -> list[Host]:
-        wanted = (hosts.c.waited >= seconds, hosts.c.pause_seconds > 0, hosts.c.pause_reason != "")
-        return [Host(*row) for row in self.sql.all(sa.select(*HOST_COLUMNS).where(*wanted))]
-
-    def saved_after(self, moment: datetime, limit: int) -> list[str]:
-        select = sa.select(hosts.c.name).where(hosts.c.saved_at > moment)
-        return self.sql.column(select.limit(limit))
-
     def save(self, changed: Collection[Host]) -> None:
         for host in changed:
             host.saved_at = self.sql.now
@@ -45,7 +37,7 @@ class SqlHostCommands(Adapter):
 _INSTANCE_FIELDS = names_of(instances)
 
 
-class SqlInstances(Adapter):
+class SqlInstanceCommands(Adapter):
     def save(self, instance: Instance) -> None:
         self.sql.upsert(
             instances,
@@ -54,11 +46,12 @@ class SqlInstances(Adapter):
             dict.fromkeys(_INSTANCE_FIELDS, "{new}"),
         )
 
-    def seen_since(self, moment: datetime) -> list[Instance]:
-        seen = instances.c.seen_at.between(moment, self.sql.now + SET_BACK)
-        select = sa.select(*columns_of(Instance, instances)).where(seen)
-        return [Instance(*row) for row in self.sql.all(select)]
-
     def forget(self, name: str, or_seen_before: datetime) -> None:
         gone = sa.or_(instances.c.name == name, instances.c.seen_at < or_seen_before)
         self.sql.run(instances.delete().where(gone))
+
+
+class SqlMetadataCommands(Adapter):
+    def set_default(self, name: str, value: str) -> str:
+        self.sql.upsert(service_metadata, [{"name": name, "value": value}], ["name"], {})
+        return str(self.sql.scalar(sa.select(service_metadata.c.value).filter_by(name=name)))

@@ -7,16 +7,16 @@ import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.accounts.tables import users
 from crawlbeat.adapters.sql.catalogue.tables import catalogues, sellers
+from crawlbeat.adapters.sql.core.mappers import columns_of
 from crawlbeat.adapters.sql.core.session import Adapter, among
 from crawlbeat.adapters.sql.runs.tables import runs
-from crawlbeat.adapters.sql.schedules.commands import IS_PLANNED
 from crawlbeat.adapters.sql.schedules.mappers import SCHEDULE_COLUMNS, schedule_from
-from crawlbeat.adapters.sql.schedules.queries import IS_LIVE
-from crawlbeat.adapters.sql.schedules.tables import schedules
-from crawlbeat.adapters.sql.service.tables import HOST_COLUMNS, counters, hosts
+from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, IS_PLANNED, schedules
+from crawlbeat.adapters.sql.service.tables import HOST_COLUMNS, counters, hosts, instances
 from crawlbeat.adapters.sql.tasks.tables import outbox
 from crawlbeat.adapters.sql.workflows.tables import workflows
 from crawlbeat.application.ports import Demand, Label
+from crawlbeat.domain.execution.heartbeat import SET_BACK, Instance
 from crawlbeat.domain.execution.hosts import Host
 from crawlbeat.domain.execution.task import HOST_LANE, OutboxStatus
 from crawlbeat.domain.scheduling.schedule import Schedule
@@ -145,3 +145,20 @@ def _labels(kinds: tuple[str, ...]) -> sa.Executable:
             if kind in kinds
         )
     )
+
+
+class SqlHostQueries(Adapter):
+    def waited_for(self, seconds: float) -> list[Host]:
+        wanted = (hosts.c.waited >= seconds, hosts.c.pause_seconds > 0, hosts.c.pause_reason != "")
+        return [Host(*row) for row in self.sql.all(sa.select(*HOST_COLUMNS).where(*wanted))]
+
+    def saved_after(self, moment: datetime, limit: int) -> list[str]:
+        select = sa.select(hosts.c.name).where(hosts.c.saved_at > moment)
+        return self.sql.column(select.limit(limit))
+
+
+class SqlInstanceQueries(Adapter):
+    def seen_since(self, moment: datetime) -> list[Instance]:
+        seen = instances.c.seen_at.between(moment, self.sql.now + SET_BACK)
+        select = sa.select(*columns_of(Instance, instances)).where(seen)
+        return [Instance(*row) for row in self.sql.all(select)]

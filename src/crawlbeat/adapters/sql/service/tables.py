@@ -40,7 +40,7 @@ counters = table(
     required("value", BigInteger),
 )
 
-facts = table(
+service_metadata = table(
     "crawlbeat_facts",
     required("name", String(100), unique=True),
     required("value", Text),

@@ -1,5 +1,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -60,6 +61,9 @@ class SqlTaskCommands(Adapter):
         values = {"status": status, "error_class": error_class, "error": error}
         released = {"updated_at": self.sql.now, "lease_token": None, "lease_expires_at": None}
         self.sql.update(tasks, [{"id": id_} | values | released for id_ in sorted(ids)])
+
+    def set_payload(self, task_id: int, payload: dict[str, Any]) -> None:
+        self.sql.update(tasks, [{"id": task_id, "payload": payload}])
 
     def delete_of_step(self, run_id: int, step: str) -> None:
         wanted = (tasks.c.run_id == run_id, tasks.c.step == step)

@@ -1,13 +1,17 @@
 from collections.abc import Collection
+from typing import Any
 
 import sqlalchemy as sa
 
 from crawlbeat.adapters.files.workflows.document import load_stored
 from crawlbeat.adapters.sql.catalogue.tables import sellers
+from crawlbeat.adapters.sql.core.records import SqlRecordQueries, given
 from crawlbeat.adapters.sql.core.session import Adapter, Session, among
-from crawlbeat.adapters.sql.workflows.tables import definitions, workflows
+from crawlbeat.adapters.sql.workflows.tables import definitions, exports, workflows
+from crawlbeat.adapters.sql.workflows.tables import export_chunks as chunks
 from crawlbeat.domain.crawling.pages import Seller
-from crawlbeat.domain.workflows.model import Workflow
+from crawlbeat.domain.workflows.exports import ExportFile
+from crawlbeat.domain.workflows.model import OwnedWorkflow, Workflow
 
 _CURRENT = sa.select(workflows.c.id, workflows.c.definition_id).where(among(workflows.c.id))
 _SELLERS = sa.select(*sellers.c["id", "name", "url", "vars"]).where(among(sellers.c.id))
@@ -28,6 +32,10 @@ class SqlDefinitionQueries(Adapter):
             workflow = self._cache[definition_id] = load_stored(self.sql.scalar(select))
         return workflow
 
+    def documents(self, definition_ids: Collection[int]) -> dict[int, dict[str, Any]]:
+        select = definitions.select().where(definitions.c.id.in_(definition_ids))
+        return {row.id: row.document for row in self.sql.all(select)}
+
     def preload(self, definition_ids: Collection[int]) -> None:
         if missing := [id_ for id_ in definition_ids if id_ not in self._cache]:
             if len(self._cache) >= _MOST_CACHED:
@@ -46,3 +54,23 @@ class SqlDefinitionQueries(Adapter):
     def sellers(self, ids: Collection[int]) -> dict[int, Seller]:
         rows = self.sql.all(_SELLERS, ids=list(ids)) if ids else ()
         return {row.id: Seller(row.name, row.url, row.vars) for row in rows}
+
+
+class SqlExportQueries(SqlRecordQueries[ExportFile]):
+    table, record = exports, ExportFile
+
+    def available(self, limit: int, before_id: int = 0, **equal: Any) -> list[ExportFile]:
+        select = self._select().filter_by(is_complete=True, **given(equal))
+        select = select.where(exports.c.expires_at > self.sql.now)
+        if before_id:
+            select = select.where(exports.c.id < before_id)
+        return self._all(select.order_by(None).order_by(exports.c.id.desc()).limit(limit))
+
+    def chunk(self, export_id: int, position: int) -> bytes | None:
+        select = sa.select(chunks.c.content).filter_by(export_id=export_id, position=position)
+        content: bytes | None = self.sql.scalar(select)
+        return content
+
+
+class SqlWorkflowQueries(SqlRecordQueries[OwnedWorkflow]):
+    table, record = workflows, OwnedWorkflow

@@ -107,7 +107,7 @@ class Recall:
             overdue=not self.only_run, run_id=self.only_run
         )
         if published_tasks and not self.only_run:
-            live = tx.instances.seen_since(tx.now - SILENCE)
+            live = tx.instance_queries.seen_since(tx.now - SILENCE)
             if any(RELAYS in instance.functions for instance in live):
                 return []
         return [published_task.task_id for published_task in published_tasks]

@@ -35,7 +35,7 @@ class Fleet:
 
     @classmethod
     def seen_by(cls, tx: Transaction, me: str) -> Fleet:
-        live = tx.instances.seen_since(tx.now - SILENCE)
+        live = tx.instance_queries.seen_since(tx.now - SILENCE)
         # A relay's lanes pass on sooner than that: at worst, a batch is sent twice.
         recent = [each for each in live if each.seen_at >= tx.now - 2 * HEARTBEAT]
         said = [word for each in live for word in each.functions]

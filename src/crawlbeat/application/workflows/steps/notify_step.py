@@ -16,7 +16,7 @@ from crawlbeat.domain.workflows.templates import render
 def notify(tx: Transaction, work: LeasedTask) -> Done:
     run, wish = work.run, work.step.notify
     assert wish
-    if not (found := tx.channels.matching(user_id=run.user_id, name=wish.channel)):
+    if not (found := tx.channel_queries.matching(user_id=run.user_id, name=wish.channel)):
         raise TaskFailure(ErrorClass.VALIDATION, f'there is no channel "{wish.channel}"')
     if not (content := _content(tx, work, wish)):
         return Done()
@@ -41,7 +41,7 @@ def _content(tx: Transaction, work: LeasedTask, wish: Notify) -> dict[str, Any] 
             body = title  # there will never be changes to list under it
         if body:
             return {"message": words("workflow.message", title or subject, body, data)}
-    if not (last_id := tx.alerts.last_change_id(run_id=run.id)):
+    if not (last_id := tx.item_queries.last_change_id(run_id=run.id)):
         return None
     changes = change_range(0, last_id, [criteria], run_id=run.id)
     footer = "".join(f"\n\nExport: {file['link']}" for file in files)
