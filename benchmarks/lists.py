@@ -14,6 +14,7 @@ from benchmarks.serving import SHRINK, percentile, require, served
 from crawlbeat.adapters.credentials import JwtSigner
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.application.accounts import tokens
+from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.pagination import cursor_at
 
 ROWS, SCHEDULES, SELLERS = 1_000_000 // SHRINK, 100_000 // SHRINK, 10_000 // SHRINK
@@ -101,8 +102,8 @@ def time_all(bench, database):
 
 
 def sign_in(tx, user_id):
-    (user,), signer = tx.user_queries.matching(id=user_id), JwtSigner(KEY)
-    workflows = tx.workflow_queries.matching(user_id=MINOR if user_id == MINOR else MAJOR)
+    (user,), signer = tx.user_queries.matching(ALL_OWNERS, id=user_id), JwtSigner(KEY)
+    workflows = tx.workflow_queries.matching(OwnerScope(MINOR if user_id == MINOR else MAJOR))
     session = tokens.start_session(tx, user, signer)
     return tokens.access_token(tx, user, signer), session, [each.uuid for each in workflows]
 

@@ -9,6 +9,7 @@ import uvicorn
 
 from crawlbeat.adapters.credentials import JwtSigner
 from crawlbeat.application.accounts import access, tokens, users
+from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.settings import Settings
 from tests.support.world import eventually
 
@@ -43,7 +44,7 @@ def user_named(store, name):
     """Made if need be. "admin" is the first admin."""
     admin = store.write(users.first_admin)
     email = f"{name}@crawlbeat.local"
-    if not store.read(lambda tx: tx.user_queries.matching(email=email)):
+    if not store.read(lambda tx: tx.user_queries.matching(ALL_OWNERS, email=email)):
         store.write(users.add_user, admin, email)
     return store.read(access.account, admin, email)
 

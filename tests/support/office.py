@@ -1,6 +1,7 @@
 """A user who sets up channels, rules and secrets through the use cases."""
 
 from crawlbeat.application.accounts import secrets
+from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.alerts import alert_rules, channels
 from crawlbeat.bootstrap import channel_kit
 from crawlbeat.domain.execution.task import UNFINISHED
@@ -11,7 +12,7 @@ from tests.support.world import World, eventually
 class Office(World):
     def __init__(self, store):
         super().__init__(store)
-        self.owner = store.read(lambda tx: tx.user_queries.matching(id=self.user))[0]
+        self.owner = store.read(lambda tx: tx.user_queries.matching(ALL_OWNERS, id=self.user))[0]
         self.kit = channel_kit(Settings(allow_networks="127.0.0.0/8"))
 
     def do(self, use_case, *args, **named):

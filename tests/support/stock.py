@@ -1,10 +1,11 @@
 """Items and changes put straight into a catalogue."""
 
+from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.catalogue.item import Change, Item
 
 
 def add_items(tx, seller_uuid, *fields):
-    (seller,) = tx.seller_queries.matching(uuid=seller_uuid)
+    (seller,) = tx.seller_queries.matching(ALL_OWNERS, uuid=seller_uuid)
     catalogue = tx.catalogues.lock(seller.id, "products")
     owners = (catalogue.id, seller.id, seller.user_id)
     items = [Item(*owners, {"url": seller.url} | each, tx.now, tx.now) for each in fields]

@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import TypedDict
 
 from crawlbeat.application.accounts import access
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.crawling.capacity import capacity_warnings
 from crawlbeat.application.schedules.views import LATE
 from crawlbeat.application.unit_of_work import Transaction
@@ -19,9 +20,9 @@ OLD_OUTBOX = timedelta(minutes=5)
 _MOST_OF_A_KIND = 10
 
 
-def health(tx: Transaction, user: User | None = None, *, host_rate: float) -> Health:
+def health(tx: Transaction, user: User, *, host_rate: float) -> Health:
     """A user who is no admin hears only of the service and of their own schedules and hosts."""
-    owner = access.whose(user) if user else None
+    scope = access.scope_of(user)
     live = tx.instance_queries.seen_since(tx.now - SILENCE)
     roles = {role for instance in live for role in instance.roles}
     problems = []
@@ -33,22 +34,22 @@ def health(tx: Transaction, user: User | None = None, *, host_rate: float) -> He
     relays = [instance for instance in live if "relay" in instance.roles]
     if relays and not any(RELAYS in instance.functions for instance in relays):
         problems.append("The broker cannot be reached, so tasks wait in the outbox.")
-    if owner is None:
+    if scope.is_all:
         problems += _outbox_problems(tx)
-    problems += _schedule_problems(tx, owner)
-    for channel in tx.channel_queries.failing(owner, _MOST_OF_A_KIND):
+    problems += _schedule_problems(tx, scope)
+    for channel in tx.channel_queries.failing(scope, _MOST_OF_A_KIND):
         reason = (channel.error or "").rstrip(".")
         problems.append(f'Alerts do not reach the channel "{channel.name}": {reason}.')
-    for host in tx.status.paused_hosts(owner, _MOST_OF_A_KIND):
+    for host in tx.status.paused_hosts(scope, _MOST_OF_A_KIND):
         problems.append(f"{host.name} is paused: {(host.pause_reason or '').rstrip('.')}.")
-    problems += list(capacity_warnings(tx, host_rate, None, owner).values())[:_MOST_OF_A_KIND]
+    problems += list(capacity_warnings(tx, host_rate, scope).values())[:_MOST_OF_A_KIND]
     return {
         "ok": not problems,
         "problems": problems,
         "instances": [
             {"name": each.name, "roles": each.roles, "up_since": iso(each.up_since)}
             for each in live
-            if owner is None
+            if scope.is_all
         ],
     }
 
@@ -70,10 +71,10 @@ def _outbox_problems(tx: Transaction) -> Iterator[str]:
         yield f"{tasks} could not be handed to a worker. Run crawlbeat tasks resend."
 
 
-def _schedule_problems(tx: Transaction, owner: int | None) -> Iterator[str]:
-    if late := tx.status.late_schedules(owner, tx.now - LATE):
+def _schedule_problems(tx: Transaction, scope: OwnerScope) -> Iterator[str]:
+    if late := tx.status.late_schedules(scope, tx.now - LATE):
         yield f"{counted(late, 'schedule')} {'is' if late == 1 else 'are'} over a minute late."
-    for schedule in tx.status.broken_schedules(owner, _MOST_OF_A_KIND):
+    for schedule in tx.status.broken_schedules(scope, _MOST_OF_A_KIND):
         reason = schedule.error or schedule.paused_reason or ""
         yield f'The schedule "{schedule.name}" has stopped: {reason.rstrip(".")}.'
 

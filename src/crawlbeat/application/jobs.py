@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.accounts.users import first_admin
 from crawlbeat.application.engine.scheduler import POLL_SECONDS
 from crawlbeat.application.runs import control as run_control
@@ -47,7 +48,7 @@ class Refused(Exception):
 
 def jobs_workflow(tx: Transaction) -> OwnedWorkflow:
     (admin,) = tx.users.lock([first_admin(tx).id])
-    found = tx.workflow_queries.matching(user_id=admin.id, name=JOBS_WORKFLOW)
+    found = tx.workflow_queries.matching(OwnerScope(admin.id), name=JOBS_WORKFLOW)
     return found[0] if found else store_workflow(tx, admin.id, _DEFINITION)
 
 
@@ -103,7 +104,8 @@ def trigger(tx: Transaction, job_id: str) -> Run:
 
 
 def history(tx: Transaction, job_id: str, limit: int) -> list[Run]:
-    return tx.run_queries.history(_existing(tx, job_id).id, None, limit)
+    job = _existing(tx, job_id)
+    return tx.run_queries.history(OwnerScope(job.user_id), job.id, None, limit)
 
 
 def enqueue(

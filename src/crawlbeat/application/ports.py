@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.hosts import Host
 from crawlbeat.domain.scheduling.schedule import Schedule
 
@@ -31,8 +32,10 @@ class RecordCommands[R](Protocol):
 
 
 class RecordQueries[R](Protocol):
-    def matching(self, limit: int = 2, after_id: int = 0, **equal: Any) -> list[R]:
-        """Oldest first. A filter that is None is no filter."""
+    def matching(
+        self, scope: OwnerScope, limit: int = 2, after_id: int = 0, **equal: Any
+    ) -> list[R]:
+        """Oldest first. A filter that is None matches NULL; see `given`."""
 
 
 Projection = Mapping[Any, Any]  # a row, by the names of its columns
@@ -57,24 +60,24 @@ class StatusQueries(Protocol):
     def schedule_counts(self) -> dict[bool, int]:
         """By whether they are active."""
 
-    def late_schedules(self, user_id: int | None, before: datetime) -> int: ...
+    def late_schedules(self, scope: OwnerScope, before: datetime) -> int: ...
 
-    def broken_schedules(self, user_id: int | None, limit: int) -> list[Schedule]: ...
+    def broken_schedules(self, scope: OwnerScope, limit: int) -> list[Schedule]: ...
 
     def outbox_count(self, status: str) -> int: ...
 
     def outbox_ready_since(self, *, paced: bool) -> datetime | None:
         """Of the message that has been ready longest. `paced` counts pages that await a host."""
 
-    def hosts(self, user_id: int | None, after_id: int, limit: int) -> list[Host]:
+    def hosts(self, scope: OwnerScope, after_id: int, limit: int) -> list[Host]:
         """A user's are those of their sellers."""
 
     def hosts_named(self, names: Collection[str]) -> list[Host]: ...
 
-    def paused_hosts(self, user_id: int | None, limit: int) -> list[Host]: ...
+    def paused_hosts(self, scope: OwnerScope, limit: int) -> list[Host]: ...
 
-    def demand(self, hosts: Collection[str] | None, user_id: int | None = None) -> list[Demand]:
-        """Everybody's, on these hosts or else on the user's."""
+    def demand(self, hosts: Collection[str] | OwnerScope) -> list[Demand]:
+        """Counts every owner's schedules on the named hosts, or on the scope's hosts."""
 
     def demand_of(self, seller_ids: Collection[int]) -> list[Demand]: ...
 
@@ -82,3 +85,8 @@ class StatusQueries(Protocol):
 class MetadataCommands(Protocol):
     def set_default(self, name: str, value: str) -> str:
         """Store the value unless there is one, and give the one that is stored."""
+
+
+def given(**filters: Any) -> dict[str, Any]:
+    """Drops the optional filters that are None, since a query would match None as NULL."""
+    return {name: value for name, value in filters.items() if value is not None}

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from crawlbeat.application.accounts.users import first_admin
 from crawlbeat.application.engine.broker import delivery
 from crawlbeat.application.engine.broker.dispatch import MOST_A_LANE
 from crawlbeat.application.engine.broker.relay import Relay
@@ -248,7 +249,8 @@ def test_a_refused_message_fails_alone_ends_its_run_and_can_be_sent_again(rig):
         (runless, "refused"),
     ]
     assert any(
-        "2 tasks could not" in each for each in rig.store.read(health, host_rate=2)["problems"]
+        "2 tasks could not" in each
+        for each in rig.store.read(health, rig.store.write(first_admin), host_rate=2)["problems"]
     )
 
     rig.broker.refuses = lambda ids: False
@@ -329,7 +331,7 @@ def test_each_task_runs_once_whatever_the_broker_loses_repeats_or_reorders(rig, 
 def test_status_names_a_missing_worker_and_a_broker_out_of_reach(rig, clock):
     instance = Instance("relay-a", ["relay", "scheduler"], [], clock(), clock())
     rig.store.write(lambda tx: tx.instances.save(instance))
-    assert rig.store.read(health, host_rate=2)["problems"] == [
+    assert rig.store.read(health, rig.store.write(first_admin), host_rate=2)["problems"] == [
         "No worker is running, so tasks wait. Start crawlbeat worker.",
         "The broker cannot be reached, so tasks wait in the outbox.",
     ]

@@ -10,10 +10,12 @@ import sqlalchemy as sa
 from benchmarks.filling import MINOR, fill
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.adapters.sql.tasks.tables import outbox
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
 from tests.support.databases import KINDS, fresh_database
 
 ROWS, SELLER, LANE = 10_000, 50, "host:shop.example"
+MINE = OwnerScope(MINOR)
 BIG = "schedules schedule_history crawl_tasks crawl_task_outbox crawlbeat_items crawlbeat_changes"
 
 
@@ -47,39 +49,39 @@ QUERIES = {
     ),
     "a user's items": (
         "idx_item_user",
-        lambda tx: tx.item_queries.items(ItemFilter(MINOR), 0, 101),
+        lambda tx: tx.item_queries.items(ItemFilter(MINE), 0, 101),
     ),
     "a seller's items": (
         "idx_item_seller",
-        lambda tx: tx.item_queries.items(ItemFilter(seller_id=SELLER), 0, 101),
+        lambda tx: tx.item_queries.items(ItemFilter(MINE, seller_id=SELLER), 0, 101),
     ),
     "a user's changes": (
         "idx_change_user",
-        lambda tx: tx.item_queries.changes(ChangeFilter(MINOR), 0, 101, True),
+        lambda tx: tx.item_queries.changes(ChangeFilter(MINE), 0, 101, True),
     ),
     "a run's changes": (
         "idx_change_run",
-        lambda tx: tx.item_queries.changes(ChangeFilter(MINOR, run_id=7), 0, 101, True),
+        lambda tx: tx.item_queries.changes(ChangeFilter(MINE, run_id=7), 0, 101, True),
     ),
     "a user's runs": (
         "idx_schedule_history_user",
-        lambda tx: tx.run_queries.newest(101, user_id=MINOR),
+        lambda tx: tx.run_queries.newest(MINE, 101),
     ),
     "a seller's runs": (
         "idx_schedule_history_seller",
-        lambda tx: tx.run_queries.newest(101, seller_id=SELLER),
+        lambda tx: tx.run_queries.newest(MINE, 101, seller_id=SELLER),
     ),
     "a schedule's history": (
         "idx_schedule_history_recent",
-        lambda tx: tx.run_queries.history(100, None, 11),
+        lambda tx: tx.run_queries.history(MINE, 100, None, 11),
     ),
     "a user's tasks": (
         "idx_schedule_history_user",
-        lambda tx: tx.task_queries.page(None, 101, None, user_id=MINOR),
+        lambda tx: tx.task_queries.page(MINE, None, 101, None),
     ),
     "a user's schedules": (
         "idx_schedule_user",
-        lambda tx: tx.schedule_queries.matching(101, user_id=MINOR),
+        lambda tx: tx.schedule_queries.matching(OwnerScope(MINOR), 101),
     ),
 }
 

@@ -5,6 +5,7 @@ from contextlib import closing
 from benchmarks.filling import ADMIN, MINOR, fill, uuid
 from crawlbeat.adapters.sql.catalogue.tables import changes
 from crawlbeat.adapters.sql.store import SqlStore
+from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.catalogue import queries
 from crawlbeat.application.runs import runs, tasks
 
@@ -18,8 +19,8 @@ def test_short_pages_lose_nothing(blank_database_url, monkeypatch):
     monkeypatch.setattr("crawlbeat.adapters.sql.tasks.queries._FEW_TASKS", 2)
     fill(blank_database_url, schedules=10, sellers=10, items=400, runs=400)
     with closing(SqlStore(blank_database_url)) as store:
-        (admin,) = store.read(lambda tx: tx.user_queries.matching(id=ADMIN))
-        crawl = store.read(lambda tx: tx.workflow_queries.matching(user_id=MINOR))[0].uuid
+        (admin,) = store.read(lambda tx: tx.user_queries.matching(ALL_OWNERS, id=ADMIN))
+        crawl = store.read(lambda tx: tx.workflow_queries.matching(OwnerScope(MINOR)))[0].uuid
         with store.writing() as connection:
             connection.execute(changes.update().where(changes.c.id.in_(RARE)).values(kind="new"))
 

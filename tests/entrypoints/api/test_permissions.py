@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import pytest
 from fastapi.routing import iter_route_contexts
 
+from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.alerts.delivery import delivery, queue
 from crawlbeat.domain.workflows.exports import ExportFile
 from tests.support.api import CALL, CRAWL, user_named
@@ -128,7 +129,7 @@ def things(store, client, name):
 
 
 def add_export_and_delivery(tx, channel_uuid):
-    (channel,) = tx.channel_queries.matching(uuid=channel_uuid)
+    (channel,) = tx.channel_queries.matching(ALL_OWNERS, uuid=channel_uuid)
     queue(tx, [delivery(channel.user_id, channel.id)])
     file = ExportFile(channel.user_id, 0, None, "items", "csv", tx.now, tx.now + timedelta(1), True)
     tx.exports.add([file])

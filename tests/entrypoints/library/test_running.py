@@ -7,6 +7,8 @@ import pytest
 
 from crawlbeat import Invalid, NotFound, PersistentScheduler, current_job
 from crawlbeat.application import jobs
+from crawlbeat.application.accounts.scope import ALL_OWNERS
+from crawlbeat.application.accounts.users import first_admin
 from crawlbeat.application.engine import reaper
 from crawlbeat.application.health import health
 from crawlbeat.application.runs import control
@@ -55,7 +57,7 @@ async def wait_at_gate_async():
 
 
 def count(store, status):
-    return len(store.read(lambda tx: tx.task_queries.page(None, 2000, status)))
+    return len(store.read(lambda tx: tx.task_queries.page(ALL_OWNERS, None, 2000, status)))
 
 
 def enqueue_by_path(store, path):
@@ -83,7 +85,7 @@ async def test_many_calls_run_once_each_and_their_runs_do_not_keep_them(schedule
     assert [run.succeeded for run in await scheduler.wait(ids)] == [500, 500, 100]
     assert sorted(args[0] for args, *_ in calls) == list(range(1100))
     assert len({context.idempotency_key for *_, context in calls}) == 1100
-    stored = store.read(lambda tx: tx.run_queries.newest(10))
+    stored = store.read(lambda tx: tx.run_queries.newest(ALL_OWNERS, 10))
     assert ["calls" in run.options["job"] for run in stored] == [False] * 3
     with pytest.raises(NotFound):
         await scheduler.wait("nothing")
@@ -187,7 +189,7 @@ async def test_a_job_that_nobody_can_run_fails_visibly(database_url, store, monk
 async def test_it_does_not_pass_for_a_crawl_worker(scheduler, store):
     store.clock = None
     await scheduler.start()
-    (instance,) = store.read(health, host_rate=2)["instances"]
+    (instance,) = store.read(health, store.write(first_admin), host_rate=2)["instances"]
     assert instance["roles"] == ["library", "scheduler"]
 
 
@@ -201,7 +203,7 @@ async def test_it_prunes_the_history_of_jobs_and_not_that_of_a_service(scheduler
         return crawl.uuid
 
     def kept():
-        return [run.uuid for run in store.read(lambda tx: tx.run_queries.newest(10))]
+        return [run.uuid for run in store.read(lambda tx: tx.run_queries.newest(ALL_OWNERS, 10))]
 
     clock.now = datetime.now(UTC) - timedelta(days=100)
     crawl_id = store.write(run_and_cancel)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.ports import Projection
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.users import User
@@ -26,9 +27,9 @@ def require_owner(user: User, owner_id: int, noun: str) -> None:
         raise Forbidden(f"this {noun} is not yours")
 
 
-def whose(user: User) -> int | None:
-    """The owner whose things the user's lists hold. None is everybody."""
-    return None if user.is_admin else user.id
+def scope_of(user: User) -> OwnerScope:
+    """An admin's lists hold everybody's rows. Any other user's hold only their own."""
+    return ALL_OWNERS if user.is_admin else OwnerScope(user.id)
 
 
 def missing(noun: str, ref: str) -> NotFound:
@@ -49,7 +50,9 @@ def account(tx: Transaction, user: User, ref: str | None) -> User:
         return user
     require_admin(user)  # before looking, so that nobody learns who has an account
     key = {"uuid" if is_uuid(ref) else "email": ref.strip().lower()}
-    return only(tx.user_queries.matching(2, 0, **key) if is_storable(ref) else [], "user", ref)
+    return only(
+        tx.user_queries.matching(ALL_OWNERS, 2, 0, **key) if is_storable(ref) else [], "user", ref
+    )
 
 
 def workflow(tx: Transaction, user: User, ref: str) -> OwnedWorkflow:
@@ -116,11 +119,11 @@ def _owned[Owned: (OwnedWorkflow, OwnedSeller, Schedule, Channel)](
     matching: Callable[..., list[Owned]], user: User, noun: str, ref: str
 ) -> Owned:
     """A name means the user's own first; an admin's then reaches everybody's."""
-    found = matching(uuid=ref.lower()) if is_uuid(ref) else []
+    found = matching(ALL_OWNERS, uuid=ref.lower()) if is_uuid(ref) else []
     if not found and is_storable(ref):
-        found = matching(user_id=user.id, name=ref)
+        found = matching(OwnerScope(user.id), name=ref)
         if not found and user.is_admin:
-            found = matching(name=ref)
+            found = matching(ALL_OWNERS, name=ref)
     one = only(found, noun, ref)
     require_owner(user, one.user_id, noun)
     return one

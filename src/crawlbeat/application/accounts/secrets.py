@@ -6,6 +6,7 @@ from collections.abc import Collection
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.ports import Vault
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.accounts.views import SecretView
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.unit_of_work import Transaction
@@ -25,7 +26,7 @@ def set_secret(tx: Transaction, user: User, vault: Vault, name: str, value: str)
     if not value.strip() or len(value) > MAX_SECRET_LENGTH or not is_storable(value):
         raise Invalid(f"a secret is text of 1 to {MAX_SECRET_LENGTH:,} characters", field="value")
     tx.users.lock([user.id])
-    for old in tx.secret_queries.matching(user_id=user.id, name=name):
+    for old in tx.secret_queries.matching(OwnerScope(user.id), name=name):
         tx.secrets.delete(old.id)
     secret = Secret(user.id, name, vault.seal(value), tx.now)
     tx.secrets.add([secret])
@@ -38,13 +39,17 @@ def list_secrets(
     """Even an admin's list holds only their own."""
     return pagination.page(
         limit,
-        lambda most: tx.secret_queries.matching(most, pagination.after_id(cursor), user_id=user.id),
+        lambda most: tx.secret_queries.matching(
+            OwnerScope(user.id), most, pagination.after_id(cursor)
+        ),
         lambda found: [_view(each) for each in found],
     )
 
 
 def delete_secret(tx: Transaction, user: User, name: str) -> None:
-    found = tx.secret_queries.matching(user_id=user.id, name=name) if _NAME.fullmatch(name) else []
+    found = (
+        tx.secret_queries.matching(OwnerScope(user.id), name=name) if _NAME.fullmatch(name) else []
+    )
     tx.secrets.delete(access.only(found, "secret", name).id)
 
 
@@ -52,7 +57,7 @@ def reveal(tx: Transaction, vault: Vault, user_id: int, names: Collection[str]) 
     """For the engine alone."""
     values = {}
     for name in sorted(names):
-        if not (found := tx.secret_queries.matching(user_id=user_id, name=name)):
+        if not (found := tx.secret_queries.matching(OwnerScope(user_id), name=name)):
             raise TaskFailure(ErrorClass.VALIDATION, f'there is no secret "{name}"')
         values[name] = vault.unseal(found[0].sealed)
     return values

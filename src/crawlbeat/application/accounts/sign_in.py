@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from crawlbeat.application.accounts import access, users
 from crawlbeat.application.accounts.ports import Passwords
+from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.accounts.views import UserView
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.accounts.users import User, checked_password
@@ -70,4 +71,4 @@ def _begin_attempt(tx: Transaction, email: str, limits: dict[int, int]) -> User 
     attempts = tx.credentials.count_attempt(limits, tx.now - WINDOW)
     if any(count > limits[key] for key, count in attempts.items()):
         raise Throttled(f"too many failed sign-ins; try again in {WINDOW.seconds // 60} minutes")
-    return next(iter(tx.user_queries.matching(email=email)), None)
+    return next(iter(tx.user_queries.matching(ALL_OWNERS, email=email)), None)

@@ -6,6 +6,7 @@ from typing import Any
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.ports import Signer
+from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.accounts.views import NewToken, TokenView
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.unit_of_work import Transaction
@@ -23,7 +24,7 @@ def authenticate(tx: Transaction, signer: Signer, token: str, scope: Scope = "fu
     """The user of a bearer token. A metrics-only token passes only where `scope` is metrics."""
     claims = _claims(tx, signer, token)
     if claims["kind"] == "access":
-        for user in tx.user_queries.matching(uuid=claims["sub"]):
+        for user in tx.user_queries.matching(ALL_OWNERS, uuid=claims["sub"]):
             if user.is_active and user.token_epoch == claims["epoch"]:
                 return user
         raise _ended()
@@ -66,16 +67,20 @@ def list_tokens(
         users = tx.directory.labels(users=[each.user_id for each in found])["users"]
         return [_token_view(each, users[each.user_id].uuid) for each in found]
 
-    after, owner = pagination.after_id(cursor), access.whose(user)
+    after, scope = pagination.after_id(cursor), access.scope_of(user)
     return pagination.page(
         limit,
-        lambda most: tx.credential_queries.matching(most, after, kind="token", user_id=owner),
+        lambda most: tx.credential_queries.matching(scope, most, after, kind="token"),
         show,
     )
 
 
 def revoke_token(tx: Transaction, user: User, ref: str) -> None:
-    found = tx.credential_queries.matching(uuid=ref.lower(), kind="token") if is_uuid(ref) else []
+    found = (
+        tx.credential_queries.matching(ALL_OWNERS, uuid=ref.lower(), kind="token")
+        if is_uuid(ref)
+        else []
+    )
     credential = access.only(found, "token", ref)
     access.require_owner(user, credential.user_id, "token")
     tx.credentials.delete(credential.id)
@@ -113,7 +118,7 @@ def session_user(tx: Transaction, signer: Signer, cookie: str) -> User:
 
 def end_session(tx: Transaction, signer: Signer, cookie: str) -> None:
     if (claims := signer.claims(cookie)) and claims.get("kind") == "session":
-        for credential in tx.credential_queries.matching(uuid=claims["jti"]):
+        for credential in tx.credential_queries.matching(ALL_OWNERS, uuid=claims["jti"]):
             tx.credentials.delete(credential.id)
 
 

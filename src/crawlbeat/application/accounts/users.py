@@ -4,6 +4,7 @@ import hashlib
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
+from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.accounts.views import UserView
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import write_off_overdue
@@ -20,7 +21,7 @@ def first_admin(tx: Transaction) -> User:
     """The oldest active admin. In a new database this makes one, who has no password."""
     if not (admin := tx.user_queries.first_admin()):
         tx.users.add_if_missing(User(FIRST_ADMIN, True, tx.now))
-        admin = tx.user_queries.matching(email=FIRST_ADMIN)[0]
+        admin = tx.user_queries.matching(ALL_OWNERS, email=FIRST_ADMIN)[0]
     return admin
 
 
@@ -46,7 +47,7 @@ def add_user(
 ) -> UserView:
     access.require_admin(user)
     new = User(checked_email(email), is_admin, tx.now, password_hash=password_hash)
-    if tx.user_queries.matching(email=new.email):
+    if tx.user_queries.matching(ALL_OWNERS, email=new.email):
         raise Conflict(f"{new.email} has an account already", code="ALREADY_EXISTS", field="email")
     tx.users.add([new])
     return user_view(new)
@@ -58,7 +59,7 @@ def list_users(
     access.require_admin(user)
     return pagination.page(
         limit,
-        lambda most: tx.user_queries.matching(most, pagination.after_id(cursor)),
+        lambda most: tx.user_queries.matching(ALL_OWNERS, most, pagination.after_id(cursor)),
         lambda found: [user_view(each) for each in found],
     )
 
@@ -88,9 +89,9 @@ def disable_user(tx: Transaction, user: User, ref: str) -> UserView:
     target.token_epoch += 1
     tx.users.save([target])
     tx.credentials.end(target.id, ("token", "session", "link"))
-    _pause_schedules(tx, user_id=target.id)
+    _pause_schedules(tx, OwnerScope(target.id))
     if target.is_admin:
-        _pause_schedules(tx, creator_id=target.id)
+        _pause_schedules(tx, ALL_OWNERS, creator_id=target.id)
     return user_view(target)
 
 
@@ -114,9 +115,9 @@ def user_view(user: User) -> UserView:
     }
 
 
-def _pause_schedules(tx: Transaction, **whose: int) -> None:
+def _pause_schedules(tx: Transaction, scope: OwnerScope, **equal: int) -> None:
     last_id = 0
-    while found := tx.schedule_queries.matching(1000, last_id, None, **whose):
+    while found := tx.schedule_queries.matching(scope, 1000, last_id, None, **equal):
         last_id = found[-1].id
         run_writer = RunWriter(tx, tx.schedules.lock([each.id for each in found if each.is_active]))
         for schedule in run_writer.schedules.values():

@@ -6,10 +6,12 @@ from typing import Any, get_args
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
+from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.alerts.channels import channel_at, lock_channel
 from crawlbeat.application.alerts.ports import ChannelKit
 from crawlbeat.application.alerts.views import Notifying, RuleView
 from crawlbeat.application.pagination import Page
+from crawlbeat.application.ports import given
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.alerts.channels import Rule
@@ -50,7 +52,7 @@ def create_rule(
     rule.timezone = zone(timezone).key
     _check(rule)
     for other in tx.rule_queries.matching(
-        _MOST_ALIKE, user_id=rule.user_id, channel_id=found.id, seller_id=rule.seller_id
+        OwnerScope(rule.user_id), _MOST_ALIKE, channel_id=found.id, seller_id=rule.seller_id
     ):
         if _terms(other) == _terms(rule):
             return _views(tx, [other])[0]
@@ -77,21 +79,22 @@ def list_rules(
     channel: str | None = None,
     seller: str | None = None,
 ) -> Page[RuleView]:
-    wanted = {
-        "user_id": access.whose(user),
-        "channel_id": access.channel(tx, user, channel).id if channel else None,
-        "seller_id": access.seller(tx, user, seller).id if seller else None,
-    }
+    wanted = given(
+        channel_id=access.channel(tx, user, channel).id if channel else None,
+        seller_id=access.seller(tx, user, seller).id if seller else None,
+    )
     return pagination.page(
         limit,
-        lambda most: tx.rule_queries.matching(most, pagination.after_id(cursor), **wanted),
+        lambda most: tx.rule_queries.matching(
+            access.scope_of(user), most, pagination.after_id(cursor), **wanted
+        ),
         lambda found: _views(tx, found),
     )
 
 
 def delete_rule(tx: Transaction, user: User, ref: str) -> None:
     rule = access.only(
-        tx.rule_queries.matching(uuid=ref.lower()) if is_uuid(ref) else [], "rule", ref
+        tx.rule_queries.matching(ALL_OWNERS, uuid=ref.lower()) if is_uuid(ref) else [], "rule", ref
     )
     access.require_owner(user, rule.user_id, "rule")
     tx.rules.delete(rule.id)

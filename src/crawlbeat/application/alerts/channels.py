@@ -5,6 +5,7 @@ from typing import Any
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.alerts.ports import ChannelKit
 from crawlbeat.application.alerts.views import ChannelView, DeliveryView, NewChannel, Trial
 from crawlbeat.application.pagination import Page
@@ -38,12 +39,12 @@ def channel_at(tx: Transaction, user: User, kit: ChannelKit, url: str) -> NewCha
     kit.check_url(url)
     tx.users.lock([user.id])
     for found in tx.channel_queries.matching(
-        1, user_id=user.id, fingerprint=kit.vault.fingerprint(url)
+        OwnerScope(user.id), 1, fingerprint=kit.vault.fingerprint(url)
     ):
         return _shown_once(tx, found, None)
     name = stem = kit.describe_url(url)[: MAX_NAME - 10].strip()
     number = 1
-    while tx.channel_queries.matching(user_id=user.id, name=name):
+    while tx.channel_queries.matching(OwnerScope(user.id), name=name):
         name = f"{stem} ({(number := number + 1)})"
     return create_channel(tx, user, kit, name, url)
 
@@ -77,10 +78,10 @@ def rotate_signing_secret(tx: Transaction, user: User, kit: ChannelKit, ref: str
 def list_channels(
     tx: Transaction, user: User, limit: int = pagination.DEFAULT_LIMIT, cursor: str | None = None
 ) -> Page[ChannelView]:
-    after, owner = pagination.after_id(cursor), access.whose(user)
+    after, scope = pagination.after_id(cursor), access.scope_of(user)
     return pagination.page(
         limit,
-        lambda most: tx.channel_queries.matching(most, after, user_id=owner),
+        lambda most: tx.channel_queries.matching(scope, most, after),
         lambda found: _views(tx, found),
     )
 
@@ -123,7 +124,7 @@ def list_deliveries(
     return pagination.page(
         limit,
         lambda most: tx.delivery_queries.newest(
-            access.whose(user), lane, pagination.after_id(cursor), most
+            access.scope_of(user), lane, pagination.after_id(cursor), most
         ),
         lambda found: _delivery_views(tx, found),
         lambda delivery: (delivery["id"],),
@@ -136,7 +137,7 @@ def lock_channel(tx: Transaction, user: User, ref: str) -> Channel:
 
 def _set_name(tx: Transaction, channel: Channel, name: str) -> None:
     name = checked_text(name, "name", MAX_NAME)
-    if name != channel.name and tx.channel_queries.matching(user_id=channel.user_id, name=name):
+    if name != channel.name and tx.channel_queries.matching(OwnerScope(channel.user_id), name=name):
         raise Conflict(f'a channel is named "{name}" already', code="ALREADY_EXISTS", field="name")
     channel.name = name
 

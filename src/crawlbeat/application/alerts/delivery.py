@@ -7,6 +7,7 @@ from typing import Any
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts.ports import Vault
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue.ports import ChangeFilter
 from crawlbeat.application.catalogue.queries import change_page
 from crawlbeat.application.engine.handler import Done, LeasedTask, hold_lease
@@ -73,7 +74,7 @@ class AlertSender:
         if not (channel := self.store.read(lambda tx: tx.channel_queries.find([channel_id]))):
             raise TaskFailure(ErrorClass.VALIDATION, "its channel was deleted")
         message = task.payload.get("message")
-        if message is None and (message := _compose(self.store, task.payload)):
+        if message is None and (message := _compose(self.store, task)):
             self.store.write(_keep, task, {"channel": channel_id, "message": message})
         return channel[channel_id], message
 
@@ -84,8 +85,9 @@ def _keep(tx: Transaction, task: Task, payload: dict[str, Any]) -> None:
     tx.tasks.set_payload(task.id, payload)
 
 
-def _compose(store: Store, payload: dict[str, Any]) -> dict[str, Any] | None:
-    if not (news := news_of(_passing(store, payload["changes"]))):
+def _compose(store: Store, task: Task) -> dict[str, Any] | None:
+    payload = task.payload
+    if not (news := news_of(_passing(store, OwnerScope(task.user_id), payload["changes"]))):
         return None
     event, title = "changes.found", payload.get("title") or news.title()
     if payload.get("digest"):
@@ -94,9 +96,10 @@ def _compose(store: Store, payload: dict[str, Any]) -> dict[str, Any] | None:
     return words(event, title, body, payload.get("data", {}) | news.data())
 
 
-def _passing(store: Store, changes: dict[str, Any]) -> Iterator[ChangeView]:
+def _passing(store: Store, scope: OwnerScope, changes: dict[str, Any]) -> Iterator[ChangeView]:
     criteria = [Criteria(**each) for each in changes["criteria"]]
-    wanted = ChangeFilter(**changes["of"], last_id=changes["last"])
+    seller_id, run_id = changes["of"].get("seller_id"), changes["of"].get("run_id")
+    wanted = ChangeFilter(scope, seller_id, run_id, last_id=changes["last"])
     cursor: str | None = pagination.cursor_at(changes["after"])
     while cursor:
         page = store.read(change_page, wanted, pagination.MAX_LIMIT, cursor)

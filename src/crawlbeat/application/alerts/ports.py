@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Protocol
 
 from crawlbeat.application.accounts.ports import Vault
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Projection, RecordCommands, RecordQueries
 from crawlbeat.domain.alerts.channels import Channel, Rule
 from crawlbeat.domain.alerts.incidents import Incident
@@ -27,7 +28,7 @@ class ChannelKit:
 class ChannelQueries(RecordQueries[Channel], Protocol):
     def find(self, ids: Collection[int]) -> dict[int, Channel]: ...
 
-    def failing(self, user_id: int | None, limit: int) -> list[Channel]: ...
+    def failing(self, scope: OwnerScope, limit: int) -> list[Channel]: ...
 
 
 class ChannelCommands(RecordCommands[Channel], Protocol):
@@ -71,6 +72,6 @@ class IncidentCommands(RecordCommands[Incident], Protocol):
 
 class DeliveryQueries(Protocol):
     def newest(
-        self, user_id: int | None, lane: str | None, before_id: int, limit: int
+        self, scope: OwnerScope, lane: str | None, before_id: int, limit: int
     ) -> list[Projection]:
         """Without those that turned out to have nothing to say."""

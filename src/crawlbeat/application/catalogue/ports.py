@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Projection, RecordCommands, RecordQueries
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.item import Catalogue, Change, Correction, Item
@@ -63,7 +64,7 @@ class SellerSummary(NamedTuple):
 
 class SellerQueries(RecordQueries[OwnedSeller], Protocol):
     def page(
-        self, user_id: int | None, search: str | None, after_id: int, limit: int, troubled: bool
+        self, scope: OwnerScope, search: str | None, after_id: int, limit: int, troubled: bool
     ) -> list[OwnedSeller]:
         """`troubled` keeps those whose last run failed or was partial."""
 
@@ -86,7 +87,7 @@ class SellerCommands(RecordCommands[OwnedSeller], Protocol):
 
 @dataclass(frozen=True, slots=True)
 class ItemFilter:
-    user_id: int | None = None
+    scope: OwnerScope
     seller_id: int | None = None
     since: datetime | None = None  # first seen or changed
     search: str | None = None
@@ -97,7 +98,7 @@ class ItemFilter:
 
 @dataclass(frozen=True, slots=True)
 class ChangeFilter:
-    user_id: int | None = None
+    scope: OwnerScope
     seller_id: int | None = None
     run_id: int | None = None
     item_id: int | None = None

@@ -43,7 +43,7 @@ def item_filter(
 ) -> ItemFilter:
     """`since` keeps items first seen or changed since. `removed` None gives both kinds."""
     return ItemFilter(
-        access.whose(user),
+        access.scope_of(user),
         access.seller(tx, user, seller).id if seller else None,
         _moment(tx, since),
         pagination.search_text(search),
@@ -62,7 +62,7 @@ def change_filter(
     item: str | None = None,
 ) -> ChangeFilter:
     return ChangeFilter(
-        access.whose(user),
+        access.scope_of(user),
         access.seller(tx, user, seller).id if seller else None,
         access.run(tx, user, run).id if run else None,
         access.item(tx, user, item)["id"] if item else None,
@@ -108,7 +108,9 @@ def read_item(tx: Transaction, user: User, ref: str) -> ItemView:
 def item_history(tx: Transaction, user: User, ref: str) -> ItemHistory:
     """Its price and stock over time, worked out backwards from how it is now."""
     item = access.item(tx, user, ref)
-    wanted = ChangeFilter(item_id=item["id"], kinds=("new", "price", "availability", "removed"))
+    wanted = ChangeFilter(
+        access.scope_of(user), item_id=item["id"], kinds=("new", "price", "availability", "removed")
+    )
     changes = tx.item_queries.changes(wanted, 0, MAX_HISTORY, True)
     corrections = tx.catalogue_queries.corrections(item["id"], MAX_HISTORY)
     state = {name: item[name] for name in ("price", "availability")}
@@ -288,7 +290,7 @@ def tally_changes(tx: Transaction, user: User, since: datetime) -> tuple[dict[st
 
 def seller_names(tx: Transaction, user: User, including: str | None = None) -> dict[str, str]:
     """The first few hundred by their ids, in the order of their names, to choose from."""
-    found = tx.seller_queries.matching(MOST_CHOICES, user_id=access.whose(user))
+    found = tx.seller_queries.matching(access.scope_of(user), MOST_CHOICES)
     found += [access.seller(tx, user, including)] if including else []
     return {each.uuid: each.name for each in sorted(found, key=lambda each: each.name.casefold())}
 

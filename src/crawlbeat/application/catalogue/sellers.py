@@ -5,6 +5,7 @@ from typing import Any
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.catalogue.ports import SellerSummary
 from crawlbeat.application.catalogue.views import SellerView
@@ -49,7 +50,7 @@ def list_sellers(
     after, text = pagination.after_id(cursor), pagination.search_text(search)
     return pagination.page(
         limit,
-        lambda most: tx.seller_queries.page(access.whose(user), text, after, most, troubled),
+        lambda most: tx.seller_queries.page(access.scope_of(user), text, after, most, troubled),
         lambda found: seller_views(tx, found),
     )
 
@@ -184,7 +185,7 @@ def _delete_some(tx: Transaction, user: User, ref: str, purge: bool) -> bool:
     seller = _lock(tx, user, ref)
     for schedule in tx.schedules.lock([s.id for s in tx.schedule_queries.of_sellers([seller.id])]):
         mark_deleted(tx, schedule)
-    cancel_open_runs(tx, "its seller was deleted", seller_id=seller.id)
+    cancel_open_runs(tx, OwnerScope(seller.user_id), "its seller was deleted", seller_id=seller.id)
     # Asked only now, when no run can add any. The refusal undoes the above.
     if not purge and tx.seller_queries.has_items(seller.id):
         raise Conflict(

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Demand
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.execution.hosts import Host
@@ -18,20 +19,19 @@ _SAMPLE = timedelta(weeks=4)
 def capacity_warnings(
     tx: Transaction,
     host_rate: float,
-    hosts: Collection[str] | None,
-    user_id: int | None = None,
+    hosts: Collection[str] | OwnerScope,
     foreseen: Sequence[Demand] = (),
 ) -> dict[str, str]:
-    """A sentence for each over-full host among those named, or else among the user's.
+    """A sentence for each over-full host among those named, or among the scope's.
 
     `foreseen` is added to what is stored, and may be negative.
     """
     demands: dict[str, list[Demand]] = defaultdict(list)
-    for names in [None] if hosts is None else _batches(hosts):
-        for demand in tx.status.demand(names, user_id):
+    for names in [hosts] if isinstance(hosts, OwnerScope) else _batches(hosts):
+        for demand in tx.status.demand(names):
             demands[demand.host].append(demand)
     for demand in foreseen:
-        if hosts is None or demand.host in hosts:
+        if isinstance(hosts, OwnerScope) or demand.host in hosts:
             demands[demand.host].append(demand)
     known = {
         host.name: host for names in _batches(demands) for host in tx.status.hosts_named(names)

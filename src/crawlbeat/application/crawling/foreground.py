@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from crawlbeat.application.accounts import access
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue.sellers import seller_at
 from crawlbeat.application.runs import control
 from crawlbeat.application.unit_of_work import Transaction
@@ -29,7 +30,11 @@ def begin_crawl(
     options = {**limits, "allow_host": host_of(seller.url), "is_awaited": True}
     options["seller"] = asdict(tx.definitions.sellers([seller.id])[seller.id])
     running = tx.run_queries.newest(
-        100, status=Status.RUNNING, seller_id=seller.id, workflow_id=owned.id
+        OwnerScope(owned.user_id),
+        100,
+        status=Status.RUNNING,
+        seller_id=seller.id,
+        workflow_id=owned.id,
     )
     for run in tx.runs.lock([each.id for each in running if each.options.get("is_awaited")]):
         if run.status != Status.RUNNING:

@@ -28,7 +28,7 @@ def list_hosts(
     """Those that were crawled or given limits. A user sees the hosts of their own sellers."""
     return pagination.page(
         limit,
-        lambda most: tx.status.hosts(access.whose(user), pagination.after_id(cursor), most),
+        lambda most: tx.status.hosts(access.scope_of(user), pagination.after_id(cursor), most),
         lambda found: _views(tx, found, default),
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Protocol
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Projection
 from crawlbeat.domain.execution.heartbeat import Instance
 from crawlbeat.domain.execution.hosts import Host
@@ -40,22 +41,29 @@ class TaskQueries(Protocol):
     def with_uuid(self, uuid: str) -> Projection | None: ...
 
     def horizon(
-        self, before_run_id: int, count: int, status: str | None, /, **of_runs: int | None
+        self,
+        scope: OwnerScope,
+        before_run_id: int,
+        count: int,
+        status: str | None,
+        /,
+        **of_runs: int,
     ) -> int | None:
         """The run at which `page` has searched `count` runs. None if it need not go so far."""
 
     def page(
         self,
+        scope: OwnerScope,
         before: tuple[int, int] | None,
         limit: int,
         status: str | None,
         from_run_id: int = 0,
         /,
-        **of_runs: int | None,
+        **of_runs: int,
     ) -> list[Projection]:
         """Newest first: by run and then by id, which is what `before` holds.
 
-        `of_runs` filters their runs, by id, schedule_id, seller_id or user_id.
+        `of_runs` filters their runs, by id, schedule_id or seller_id.
         """
 
     def failures(self, run_id: int, limit: int) -> list[Projection]:

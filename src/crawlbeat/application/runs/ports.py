@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Protocol
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.run import Run
 
 
@@ -27,11 +28,18 @@ class RunQueries(Protocol):
 
     def last_id(self) -> int: ...
 
-    def newest(self, limit: int, before_id: int = 0, from_id: int = 0, **equal: Any) -> list[Run]:
-        """A filter that is None is no filter."""
+    def newest(
+        self, scope: OwnerScope, limit: int, before_id: int = 0, from_id: int = 0, **equal: Any
+    ) -> list[Run]:
+        """A filter that is None matches NULL."""
 
     def history(
-        self, schedule_id: int, before: tuple[datetime, int] | None, limit: int, **equal: Any
+        self,
+        scope: OwnerScope,
+        schedule_id: int,
+        before: tuple[datetime, int] | None,
+        limit: int,
+        **equal: Any,
     ) -> list[Run]:
         """Newest first, by when they were triggered and then by id."""
 

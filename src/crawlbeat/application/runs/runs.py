@@ -7,8 +7,10 @@ from typing import cast
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
+from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.pagination import Page
+from crawlbeat.application.ports import given
 from crawlbeat.application.runs import control
 from crawlbeat.application.runs.views import FailureGroup, RunView, StepView
 from crawlbeat.application.unit_of_work import Transaction
@@ -35,20 +37,19 @@ def list_runs(
     cursor: str | None = None,
 ) -> Page[RunView]:
     """Newest first. With `schedule`, this is its history. With `workflow`, a page may be short."""
-    wanted = {
-        "status": checked_choice(status, "status", tuple(Status)) if status else None,
-        "workflow_id": access.workflow(tx, user, workflow).id if workflow else None,
-        "seller_id": access.seller(tx, user, seller).id if seller else None,
-    }
+    wanted = given(
+        status=checked_choice(status, "status", tuple(Status)) if status else None,
+        workflow_id=access.workflow(tx, user, workflow).id if workflow else None,
+        seller_id=access.seller(tx, user, seller).id if seller else None,
+    )
+    scope = access.scope_of(user)
     if not schedule:
-        # A seller's runs are all its owner's, and its index is the narrower.
-        owner, before_id = None if seller else access.whose(user), pagination.after_id(cursor)
-        from_id = 0
+        before_id, from_id = pagination.after_id(cursor), 0
         if workflow and not seller and status in (None, Status.COMPLETED):
             from_id = max((before_id or tx.run_queries.last_id()) - WINDOW, 0)
         page = pagination.page(
             limit,
-            lambda most: tx.run_queries.newest(most, before_id, from_id, user_id=owner, **wanted),
+            lambda most: tx.run_queries.newest(scope, most, before_id, from_id, **wanted),
             lambda found: run_views(tx, found),
         )
         if from_id and not page["next_cursor"]:
@@ -59,7 +60,7 @@ def list_runs(
     before = (_EPOCH + at * _MICROSECOND, id_) if cursor else None
     return pagination.page(
         limit,
-        lambda most: tx.run_queries.history(schedule_id, before, most, **wanted),
+        lambda most: tx.run_queries.history(scope, schedule_id, before, most, **wanted),
         lambda found: run_views(tx, found),
         lambda run: ((run.triggered_at - _EPOCH) // _MICROSECOND, run.id),
     )
@@ -165,6 +166,6 @@ def _time(unix: float | None) -> str | None:
 def _reopenable(tx: Transaction, user: User, ref: str) -> int:
     run = access.run(tx, user, ref)
     tx.users.lock([run.user_id])  # as deleting its seller does
-    if run.seller_id and not tx.seller_queries.matching(id=run.seller_id):
+    if run.seller_id and not tx.seller_queries.matching(ALL_OWNERS, id=run.seller_id):
         raise Conflict("its seller was deleted", code="SELLER_DELETED")
     return run.id

@@ -7,7 +7,7 @@ from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.access import require_admin
 from crawlbeat.application.pagination import Page
-from crawlbeat.application.ports import Projection
+from crawlbeat.application.ports import Projection, given
 from crawlbeat.application.runs import control
 from crawlbeat.application.runs.views import TaskView
 from crawlbeat.application.unit_of_work import Store, Transaction
@@ -34,19 +34,19 @@ def list_tasks(
     """Newest first, run by run. A page may be short."""
     status = checked_choice(status.upper(), "status", tuple(TaskStatus)) if status else None
     of_schedule = access.schedule(tx, user, schedule, even_deleted=True) if schedule else None
-    of_runs = {
-        "id": access.run(tx, user, run).id if run else None,
-        "schedule_id": of_schedule.id if of_schedule else None,
-        "seller_id": access.seller(tx, user, seller).id if seller else None,
-        "user_id": None if run or schedule or seller else access.whose(user),
-    }
+    of_runs = given(
+        id=access.run(tx, user, run).id if run else None,
+        schedule_id=of_schedule.id if of_schedule else None,
+        seller_id=access.seller(tx, user, seller).id if seller else None,
+    )
+    scope = access.scope_of(user)
     run_id, task_id = pagination.position(cursor, 2)
     before = (run_id, task_id) if cursor else None
     # Most runs may have no task to show, as successful tasks are pruned long before their runs.
-    horizon = tx.task_queries.horizon(run_id, WINDOW, status, **of_runs)
+    horizon = tx.task_queries.horizon(scope, run_id, WINDOW, status, **of_runs)
     page = pagination.page(
         limit,
-        lambda most: tx.task_queries.page(before, most, status, horizon or 0, **of_runs),
+        lambda most: tx.task_queries.page(scope, before, most, status, horizon or 0, **of_runs),
         lambda found: _views(tx, found),
         lambda task: (task["run_id"], task["id"]),
     )

@@ -1,5 +1,6 @@
 """Ending the work of something that is being deleted. Callers check permissions first."""
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import write_off_overdue
 from crawlbeat.application.unit_of_work import Transaction
@@ -24,9 +25,9 @@ def mark_deleted(tx: Transaction, schedule: Schedule, *, stop_running: bool = Fa
     tx.schedules.save([schedule])
 
 
-def cancel_open_runs(tx: Transaction, reason: str, **of: int) -> None:
+def cancel_open_runs(tx: Transaction, scope: OwnerScope, reason: str, **of: int) -> None:
     for status in OPEN:  # the waiting ones first, lest they start
-        while found := tx.run_queries.newest(500, 0, status=status, **of):
+        while found := tx.run_queries.newest(scope, 500, 0, status=status, **of):
             run_writer = RunWriter(tx)
             for run in run_writer.lock([run.id for run in found]):
                 if run.status in OPEN:

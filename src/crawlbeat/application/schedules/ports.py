@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Protocol
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.domain.scheduling.schedule import Schedule
 
 
@@ -37,16 +38,21 @@ class ScheduleQueries(Protocol):
         """Even a deleted one."""
 
     def matching(
-        self, limit: int = 2, after_id: int = 0, search: str | None = None, **equal: Any
+        self,
+        scope: OwnerScope,
+        limit: int = 2,
+        after_id: int = 0,
+        search: str | None = None,
+        **equal: Any,
     ) -> list[Schedule]:
-        """Oldest first. A filter that is None is no filter."""
+        """Oldest first. A filter that is None matches NULL."""
 
     def with_job_ids(self, job_ids: Collection[str]) -> list[Schedule]: ...
 
     def jobs(self, after_id: int, limit: int) -> list[Schedule]:
         """Those of the Python library, oldest first."""
 
-    def upcoming(self, user_id: int | None, limit: int) -> list[Schedule]: ...
+    def upcoming(self, scope: OwnerScope, limit: int) -> list[Schedule]: ...
 
     def next_firing(self) -> datetime | None:
         """The soonest `next_run_at` of any schedule."""

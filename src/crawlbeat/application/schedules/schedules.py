@@ -12,6 +12,7 @@ from crawlbeat.application.accounts import access
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import write_off_overdue
 from crawlbeat.application.pagination import Page
+from crawlbeat.application.ports import given
 from crawlbeat.application.schedules.recipe_conflicts import refuse_rival_recipes
 from crawlbeat.application.schedules.views import Preview, ScheduleView, firings_of, schedule_views
 from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Transaction
@@ -70,23 +71,24 @@ def list_schedules(
 ) -> Page[ScheduleView]:
     if trigger_type is not None:
         checked_choice(trigger_type, "trigger_type", tuple(TRIGGER_FIELDS))
-    wanted = {
-        "user_id": None if seller else access.whose(user),
-        "workflow_id": access.workflow(tx, user, workflow).id if workflow else None,
-        "seller_id": access.seller(tx, user, seller).id if seller else None,
-        "is_active": is_active,
-        "trigger_type": trigger_type,
-    }
+    wanted = given(
+        workflow_id=access.workflow(tx, user, workflow).id if workflow else None,
+        seller_id=access.seller(tx, user, seller).id if seller else None,
+        is_active=is_active,
+        trigger_type=trigger_type,
+    )
     after, text = pagination.after_id(cursor), pagination.search_text(search)
     return pagination.page(
         limit,
-        lambda most: tx.schedule_queries.matching(most, after, text, **wanted),
+        lambda most: tx.schedule_queries.matching(
+            access.scope_of(user), most, after, text, **wanted
+        ),
         lambda found: schedule_views(tx, found),
     )
 
 
 def upcoming_schedules(tx: Transaction, user: User, limit: int = 10) -> list[ScheduleView]:
-    return schedule_views(tx, tx.schedule_queries.upcoming(access.whose(user), limit))
+    return schedule_views(tx, tx.schedule_queries.upcoming(access.scope_of(user), limit))
 
 
 def read_schedule(tx: Transaction, user: User, ref: str) -> ScheduleView:

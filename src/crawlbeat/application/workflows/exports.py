@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
+from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.pagination import Page
+from crawlbeat.application.ports import given
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.application.workflows.views import ExportView
 from crawlbeat.domain.accounts.users import User
@@ -22,14 +24,15 @@ def list_exports(
     run: str | None = None,
 ) -> Page[ExportView]:
     """Newest first."""
-    wanted = {
-        "user_id": access.whose(user),
-        "seller_id": access.seller(tx, user, seller).id if seller else None,
-        "run_id": access.run(tx, user, run).id if run else None,
-    }
+    wanted = given(
+        seller_id=access.seller(tx, user, seller).id if seller else None,
+        run_id=access.run(tx, user, run).id if run else None,
+    )
     return pagination.page(
         limit,
-        lambda most: tx.export_queries.available(most, pagination.after_id(cursor), **wanted),
+        lambda most: tx.export_queries.available(
+            access.scope_of(user), most, pagination.after_id(cursor), **wanted
+        ),
         lambda found: _views(tx, found),
     )
 
@@ -52,7 +55,7 @@ def _chunk(tx: Transaction, file: ExportFile, position: int) -> bytes:
 
 
 def _find(tx: Transaction, user: User, ref: str) -> ExportFile:
-    found = tx.export_queries.available(1, uuid=ref.lower()) if is_uuid(ref) else []
+    found = tx.export_queries.available(ALL_OWNERS, 1, uuid=ref.lower()) if is_uuid(ref) else []
     file = access.only(found, "export", ref)
     access.require_owner(user, file.user_id, "export")
     return file

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Protocol
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import RecordCommands, RecordQueries
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.workflows.exports import ExportFile
@@ -11,8 +12,10 @@ from crawlbeat.domain.workflows.model import OwnedWorkflow, Workflow
 
 
 class ExportQueries(RecordQueries[ExportFile], Protocol):
-    def available(self, limit: int, before_id: int = 0, **equal: Any) -> list[ExportFile]:
-        """Complete and not expired, newest first. A filter that is None is no filter."""
+    def available(
+        self, scope: OwnerScope, limit: int, before_id: int = 0, **equal: Any
+    ) -> list[ExportFile]:
+        """Complete and not expired, newest first. A filter that is None matches NULL."""
 
     def chunk(self, export_id: int, position: int) -> bytes | None: ...
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
+from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.catalogue import sellers
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.runs import control, runs
@@ -39,7 +40,7 @@ def ensure_workflow(
     """Create it, or update the user's workflow of that name. None is the automatic crawl."""
     wanted = workflow or AUTOMATIC_CRAWL
     tx.users.lock([user.id])
-    for found in tx.workflow_queries.matching(user_id=user.id, name=wanted.name):
+    for found in tx.workflow_queries.matching(OwnerScope(user.id), name=wanted.name):
         if workflow is None:  # as its owner may have edited it
             return _views(tx, [found])[0]
         return update_workflow(tx, user, found.uuid, workflow, known_functions)
@@ -49,10 +50,10 @@ def ensure_workflow(
 def list_workflows(
     tx: Transaction, user: User, limit: int = pagination.DEFAULT_LIMIT, cursor: str | None = None
 ) -> Page[WorkflowView]:
-    after, owner = pagination.after_id(cursor), access.whose(user)
+    after, scope = pagination.after_id(cursor), access.scope_of(user)
     return pagination.page(
         limit,
-        lambda most: tx.workflow_queries.matching(most, after, user_id=owner),
+        lambda most: tx.workflow_queries.matching(scope, most, after),
         lambda found: _views(tx, found),
     )
 
@@ -100,11 +101,13 @@ def update_if_unchanged(
 def delete_workflow(tx: Transaction, user: User, ref: str) -> None:
     """Refused while it has schedules. Runs under way are cancelled; catalogues stay."""
     owned = lock_workflow(tx, user, ref)
-    for schedule in tx.schedule_queries.matching(1, workflow_id=owned.id):
+    for schedule in tx.schedule_queries.matching(ALL_OWNERS, 1, workflow_id=owned.id):
         raise Conflict(
             f'delete its schedules first, such as "{schedule.name}"', code="WORKFLOW_IN_USE"
         )
-    cancel_open_runs(tx, "its workflow was deleted", workflow_id=owned.id)
+    cancel_open_runs(
+        tx, OwnerScope(owned.user_id), "its workflow was deleted", workflow_id=owned.id
+    )
     tx.workflows.delete(owned.id)
 
 
@@ -176,13 +179,13 @@ def check_workflow(workflow: Workflow, known_functions: Collection[str]) -> None
 
 
 def _refuse_taken_name(tx: Transaction, user_id: int, name: str) -> None:
-    if tx.workflow_queries.matching(user_id=user_id, name=name):
+    if tx.workflow_queries.matching(OwnerScope(user_id), name=name):
         raise Conflict(f'a workflow is named "{name}" already', code="ALREADY_EXISTS", field="name")
 
 
 def _refuse_schedules_without_seller(tx: Transaction, owned: OwnedWorkflow) -> None:
     last_id = 0
-    while found := tx.schedule_queries.matching(1000, last_id, workflow_id=owned.id):
+    while found := tx.schedule_queries.matching(ALL_OWNERS, 1000, last_id, workflow_id=owned.id):
         last_id = found[-1].id
         if bare := next((each for each in found if not each.seller_id), None):
             raise Conflict(

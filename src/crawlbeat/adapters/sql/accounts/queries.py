@@ -3,6 +3,7 @@ import sqlalchemy as sa
 from crawlbeat.adapters.sql.accounts.tables import credentials, secrets, users
 from crawlbeat.adapters.sql.core.mappers import columns_of
 from crawlbeat.adapters.sql.core.records import SqlRecordQueries
+from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.accounts.users import Credential, Secret, User
 
 _USER = columns_of(User, users)
@@ -16,9 +17,10 @@ _WITH_CREDENTIAL = sa.select(*_USER, *columns_of(Credential, credentials)).where
 
 class SqlUserQueries(SqlRecordQueries[User]):
     table, record = users, User
+    owner_column = "id"
 
     def first_admin(self) -> User | None:
-        return next(iter(self.matching(1, is_admin=True, is_active=True)), None)
+        return next(iter(self.matching(ALL_OWNERS, 1, is_admin=True, is_active=True)), None)
 
     def with_credential(self, uuid: str, kind: str) -> tuple[User, Credential] | None:
         row = self.sql.first(_WITH_CREDENTIAL, uuid=uuid, kind=kind)

@@ -4,12 +4,14 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.alerts.tables import channels, incidents, rules
+from crawlbeat.adapters.sql.core.filters import in_scope
 from crawlbeat.adapters.sql.core.mappers import row_of
-from crawlbeat.adapters.sql.core.records import SqlRecordQueries, given
+from crawlbeat.adapters.sql.core.records import SqlRecordQueries
 from crawlbeat.adapters.sql.core.session import Adapter
 from crawlbeat.adapters.sql.schedules.tables import schedules
 from crawlbeat.adapters.sql.tasks.tables import tasks
-from crawlbeat.application.ports import Projection
+from crawlbeat.application.accounts.scope import OwnerScope
+from crawlbeat.application.ports import Projection, given
 from crawlbeat.domain.alerts.channels import Channel, Rule
 from crawlbeat.domain.alerts.incidents import Incident
 from crawlbeat.domain.execution.task import TaskStatus
@@ -21,8 +23,8 @@ class SqlChannelQueries(SqlRecordQueries[Channel]):
     def find(self, ids: Collection[int]) -> dict[int, Channel]:
         return {each.id: each for each in self._all(self._select().where(channels.c.id.in_(ids)))}
 
-    def failing(self, user_id: int | None, limit: int) -> list[Channel]:
-        select = self._select().filter_by(**given({"user_id": user_id}))
+    def failing(self, scope: OwnerScope, limit: int) -> list[Channel]:
+        select = self._select().where(*in_scope(scope, channels.c.user_id))
         return self._all(select.where(channels.c.error.is_not(None)).limit(limit))
 
 
@@ -73,12 +75,13 @@ class SqlIncidentQueries(SqlRecordQueries[Incident]):
 
 class SqlDeliveryQueries(Adapter):
     def newest(
-        self, user_id: int | None, lane: str | None, before_id: int, limit: int
+        self, scope: OwnerScope, lane: str | None, before_id: int, limit: int
     ) -> list[Projection]:
         select = sa.select(
             *tasks.c["id", "crawl_task_id", "payload", "status", "retry_count", "error"],
             *tasks.c["created_at", "updated_at"],
-        ).filter_by(run_id=None, kind="alert", **given({"user_id": user_id, "lane": lane}))
+        ).filter_by(run_id=None, kind="alert", **given(lane=lane))
+        select = select.where(*in_scope(scope, tasks.c.user_id))
         said_something = sa.or_(tasks.c.status != TaskStatus.SUCCESS, tasks.c.result.is_not(None))
         select = select.where(said_something, *([tasks.c.id < before_id] if before_id else []))
         rows = self.sql.all(select.order_by(tasks.c.id.desc()).limit(limit))

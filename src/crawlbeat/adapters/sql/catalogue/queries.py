@@ -13,13 +13,15 @@ from crawlbeat.adapters.sql.catalogue.tables import (
     pages,
     sellers,
 )
+from crawlbeat.adapters.sql.core.filters import containing, in_scope
 from crawlbeat.adapters.sql.core.mappers import columns_of, row_of
-from crawlbeat.adapters.sql.core.records import SqlRecordQueries, containing, given
+from crawlbeat.adapters.sql.core.records import SqlRecordQueries
 from crawlbeat.adapters.sql.core.session import Adapter, among
 from crawlbeat.adapters.sql.runs.tables import runs
 from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, schedules
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter, SellerSummary
-from crawlbeat.application.ports import Projection
+from crawlbeat.application.ports import Projection, given
 from crawlbeat.domain.catalogue.coverage import Coverage, coverage_from
 from crawlbeat.domain.catalogue.item import Item
 from crawlbeat.domain.catalogue.seller import OwnedSeller
@@ -162,13 +164,14 @@ class SqlItemQueries(Adapter):
         return [*conditions, changes.c.id > after_id]
 
 
-def _narrowest(table: sa.Table, wanted: object, *names: str) -> list[Any]:
+def _narrowest(table: sa.Table, wanted: ItemFilter | ChangeFilter, *names: str) -> list[Any]:
     """Equality on each id that is given. Only the first, the most telling, may use its index."""
-    ids = given(row_of(wanted, (*names, "user_id")))
-    return [
+    ids = given(**row_of(wanted, names))
+    equal = [
         (table.c[name] + 0 if position else table.c[name]) == id_
         for position, (name, id_) in enumerate(ids.items())
     ]
+    return [*equal, *in_scope(wanted.scope, table.c.user_id, use_index=not ids)]
 
 
 def _of_seller(table: sa.Table, value: Any, *wanted: Any) -> sa.Select[*tuple[Any, ...]]:
@@ -198,9 +201,9 @@ class SqlSellerQueries(SqlRecordQueries[OwnedSeller]):
     table, record = sellers, OwnedSeller
 
     def page(
-        self, user_id: int | None, search: str | None, after_id: int, limit: int, troubled: bool
+        self, scope: OwnerScope, search: str | None, after_id: int, limit: int, troubled: bool
     ) -> list[OwnedSeller]:
-        select = self._select().filter_by(**given({"user_id": user_id}))
+        select = self._select().where(*in_scope(scope, sellers.c.user_id))
         if troubled:
             last = _of_seller(runs, runs.c.status, _STARTED).order_by(runs.c.id.desc()).limit(1)
             select = select.where(last.scalar_subquery().in_([Status.FAILED, Status.PARTIAL]))

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.core.mappers import columns_of, names_of, row_of
 from crawlbeat.adapters.sql.core.session import LIMIT, Adapter, locked
+from crawlbeat.application.accounts.scope import OwnerScope
 
 
 class _SqlRecords[R](Adapter):
@@ -42,20 +43,16 @@ class SqlRecordCommands[R](_SqlRecords[R]):
 
 
 class SqlRecordQueries[R](_SqlRecords[R]):
-    def matching(self, limit: int = 2, after_id: int = 0, **equal: Any) -> list[R]:
-        equal = given(equal)
-        select = _matching(self.record, self.table, tuple(equal))
-        return self._all(select, limit=limit, after_id=after_id, **equal)
+    owner_column = "user_id"
 
-
-def given(filters: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in filters.items() if value is not None}
-
-
-def containing(text: str, *columns: sa.Column[Any]) -> sa.ColumnElement[bool]:
-    # SQLite folds the case of ASCII alone, so other scripts are tried in their usual cases.
-    forms = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title()}
-    return sa.or_(*(c.icontains(form, autoescape=True) for c in columns for form in sorted(forms)))
+    def matching(
+        self, scope: OwnerScope, limit: int = 2, after_id: int = 0, **equal: Any
+    ) -> list[R]:
+        nulls = tuple(name for name, value in equal.items() if value is None)
+        values = {name: value for name, value in equal.items() if value is not None}
+        owner_column = None if scope.is_all else self.owner_column
+        select = _matching(self.record, self.table, owner_column, tuple(values), nulls)
+        return self._all(select, owner=scope.owner, limit=limit, after_id=after_id, **values)
 
 
 @cache
@@ -64,6 +61,15 @@ def _select(record: Any, table: sa.Table) -> sa.Select[*tuple[Any, ...]]:
 
 
 @cache
-def _matching(record: Any, table: sa.Table, names: tuple[str, ...]) -> sa.Executable:
-    equal = [table.c[name] == sa.bindparam(name) for name in names]
-    return _select(record, table).where(table.c.id > sa.bindparam("after_id"), *equal).limit(LIMIT)
+def _matching(
+    record: Any,
+    table: sa.Table,
+    owner_column: str | None,
+    names: tuple[str, ...],
+    nulls: tuple[str, ...],
+) -> sa.Executable:
+    wanted = [table.c[name] == sa.bindparam(name) for name in names]
+    wanted += [table.c[name].is_(None) for name in nulls]
+    if owner_column:
+        wanted.append(table.c[owner_column] == sa.bindparam("owner"))
+    return _select(record, table).where(table.c.id > sa.bindparam("after_id"), *wanted).limit(LIMIT)

@@ -4,10 +4,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.core.records import given
+from crawlbeat.adapters.sql.core.filters import in_scope
 from crawlbeat.adapters.sql.core.session import Adapter, Session, among
 from crawlbeat.adapters.sql.runs.mappers import RUN_COLUMNS, run_from
 from crawlbeat.adapters.sql.runs.tables import runs
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.run import Run, Status
 
 _SELECT = sa.select(*RUN_COLUMNS)
@@ -36,8 +37,10 @@ class SqlRunQueries(Adapter):
     def last_id(self) -> int:
         return self.sql.scalar(sa.select(sa.func.max(runs.c.id))) or 0
 
-    def newest(self, limit: int, before_id: int = 0, from_id: int = 0, **equal: Any) -> list[Run]:
-        select = self._with(given(equal)).order_by(runs.c.id.desc()).limit(limit)
+    def newest(
+        self, scope: OwnerScope, limit: int, before_id: int = 0, from_id: int = 0, **equal: Any
+    ) -> list[Run]:
+        select = self._with(scope, equal).order_by(runs.c.id.desc()).limit(limit)
         if before_id:
             select = select.where(runs.c.id < before_id)
         if from_id:
@@ -45,10 +48,15 @@ class SqlRunQueries(Adapter):
         return [run_from(row) for row in self.sql.all(select)]
 
     def history(
-        self, schedule_id: int, before: tuple[datetime, int] | None, limit: int, **equal: Any
+        self,
+        scope: OwnerScope,
+        schedule_id: int,
+        before: tuple[datetime, int] | None,
+        limit: int,
+        **equal: Any,
     ) -> list[Run]:
         at = runs.c.triggered_at
-        select = self._with({"schedule_id": schedule_id, **given(equal)})
+        select = self._with(scope, {"schedule_id": schedule_id, **equal})
         if before:
             select = select.where(at <= before[0], sa.or_(at < before[0], runs.c.id < before[1]))
         select = select.where(*back_to(self.sql, select, limit))
@@ -63,14 +71,17 @@ class SqlRunQueries(Adapter):
         select = sa.select(runs.c.id).where(runs.c.deadline_at <= self.sql.now)
         return self.sql.column(select.limit(limit))
 
-    def _with(self, equal: dict[str, Any]) -> sa.Select[*tuple[Any, ...]]:
-        """Hides columns from their indexes, by a sum, where the index of statuses is narrower."""
+    def _with(self, scope: OwnerScope, equal: dict[str, Any]) -> sa.Select[*tuple[Any, ...]]:
+        """Steers the planner to the narrowest index. Adding 0 to a column hides its index."""
+        narrow = equal.keys() & {"seller_id", "schedule_id"}
+        is_rare_status = equal.get("status", Status.COMPLETED) != Status.COMPLETED
         hidden = set()
-        if equal.get("status", Status.COMPLETED) != Status.COMPLETED:
-            hidden = {"user_id"}
+        if is_rare_status and narrow:
             same = sa.select(runs.c.id).filter_by(status=equal["status"])
-            narrow = equal.keys() & {"seller_id", "schedule_id"}
-            if narrow and not self.sql.first(same.offset(_FEW_RUNS).limit(1)):
-                hidden |= narrow
+            if not self.sql.first(same.offset(_FEW_RUNS).limit(1)):
+                hidden = narrow
         columns = {name: runs.c[name] + 0 if name in hidden else runs.c[name] for name in equal}
-        return _SELECT.where(*(columns[name] == value for name, value in equal.items()))
+        return _SELECT.where(
+            *(columns[name] == value for name, value in equal.items()),
+            *in_scope(scope, runs.c.user_id, use_index=not (narrow or is_rare_status)),
+        )

@@ -4,10 +4,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.core.records import containing, given
+from crawlbeat.adapters.sql.core.filters import containing, in_scope
 from crawlbeat.adapters.sql.core.session import Adapter, among
 from crawlbeat.adapters.sql.schedules.mappers import SCHEDULE_COLUMNS, schedule_from
 from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, IS_PLANNED, schedules
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.domain.scheduling.schedule import Schedule
 
 _SELECT = sa.select(*SCHEDULE_COLUMNS)
@@ -29,9 +30,16 @@ class SqlScheduleQueries(Adapter):
         return schedule_from(row) if row else None
 
     def matching(
-        self, limit: int = 2, after_id: int = 0, search: str | None = None, **equal: Any
+        self,
+        scope: OwnerScope,
+        limit: int = 2,
+        after_id: int = 0,
+        search: str | None = None,
+        **equal: Any,
     ) -> list[Schedule]:
-        select = _SELECT.filter_by(**given(equal)).where(IS_LIVE, schedules.c.id > after_id)
+        select = _SELECT.filter_by(**equal).where(IS_LIVE, schedules.c.id > after_id)
+        owned = in_scope(scope, schedules.c.user_id, use_index="seller_id" not in equal)
+        select = select.where(*owned)
         if search:
             select = select.where(containing(search, schedules.c.name))
         return self._all(select.order_by(schedules.c.id).limit(limit))
@@ -43,8 +51,8 @@ class SqlScheduleQueries(Adapter):
         select = _SELECT.where(IS_LIVE, schedules.c.job.is_not(None), schedules.c.id > after_id)
         return self._all(select.order_by(schedules.c.id).limit(limit))
 
-    def upcoming(self, user_id: int | None, limit: int) -> list[Schedule]:
-        select = _SELECT.filter_by(**given({"user_id": user_id})).where(IS_PLANNED)
+    def upcoming(self, scope: OwnerScope, limit: int) -> list[Schedule]:
+        select = _SELECT.where(IS_PLANNED, *in_scope(scope, schedules.c.user_id))
         return self._all(select.order_by(schedules.c.next_run_at).limit(limit))
 
     def next_firing(self) -> datetime | None:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.accounts.tables import users
 from crawlbeat.adapters.sql.catalogue.tables import catalogues, sellers
+from crawlbeat.adapters.sql.core.filters import in_scope
 from crawlbeat.adapters.sql.core.mappers import columns_of
 from crawlbeat.adapters.sql.core.session import Adapter, among
 from crawlbeat.adapters.sql.runs.tables import runs
@@ -15,6 +16,7 @@ from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, IS_PLANNED, schedul
 from crawlbeat.adapters.sql.service.tables import HOST_COLUMNS, counters, hosts, instances
 from crawlbeat.adapters.sql.tasks.tables import outbox
 from crawlbeat.adapters.sql.workflows.tables import workflows
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Demand, Label
 from crawlbeat.domain.execution.heartbeat import SET_BACK, Instance
 from crawlbeat.domain.execution.hosts import Host
@@ -40,18 +42,18 @@ class SqlStatusQueries(Adapter):
         select = sa.select(schedules.c.is_active, sa.func.count()).where(IS_LIVE)
         return {row[0]: row[1] for row in self.sql.all(select.group_by(schedules.c.is_active))}
 
-    def late_schedules(self, user_id: int | None, before: datetime) -> int:
-        late = (IS_PLANNED, schedules.c.next_run_at < before, *_schedules_of(user_id))
+    def late_schedules(self, scope: OwnerScope, before: datetime) -> int:
+        late = (IS_PLANNED, schedules.c.next_run_at < before, *_schedules_of(scope))
         return int(self.sql.scalar(sa.select(sa.func.count()).where(*late)))
 
-    def broken_schedules(self, user_id: int | None, limit: int) -> list[Schedule]:
+    def broken_schedules(self, scope: OwnerScope, limit: int) -> list[Schedule]:
         failing = schedules.c.failures_in_a_row >= schedules.c.pause_after_failures
         select = sa.select(*SCHEDULE_COLUMNS).where(
             schedules.c.is_active == sa.false(),
             IS_LIVE,
             schedules.c.paused_reason.is_not(None),
             sa.or_(schedules.c.error.is_not(None), failing),
-            *_schedules_of(user_id),
+            *_schedules_of(scope),
         )
         return [schedule_from(row) for row in self.sql.all(select.limit(limit))]
 
@@ -66,22 +68,21 @@ class SqlStatusQueries(Adapter):
         moment: datetime | None = self.sql.scalar(select)
         return moment if moment and moment <= self.sql.now else None
 
-    def hosts(self, user_id: int | None, after_id: int, limit: int) -> list[Host]:
-        wanted = (hosts.c.id > after_id, *_hosts_of(user_id, hosts.c.name))
+    def hosts(self, scope: OwnerScope, after_id: int, limit: int) -> list[Host]:
+        wanted = (hosts.c.id > after_id, *_hosts_of(scope, hosts.c.name))
         return self._hosts(_HOSTS.where(*wanted).limit(limit))
 
     def hosts_named(self, names: Collection[str]) -> list[Host]:
         return self._hosts(_HOSTS.where(hosts.c.name.in_(names))) if names else []
 
-    def paused_hosts(self, user_id: int | None, limit: int) -> list[Host]:
+    def paused_hosts(self, scope: OwnerScope, limit: int) -> list[Host]:
         paused = (hosts.c.pause_reason.is_not(None), hosts.c.ready_at > self.sql.now)
-        return self._hosts(_HOSTS.where(*paused, *_hosts_of(user_id, hosts.c.name)).limit(limit))
+        return self._hosts(_HOSTS.where(*paused, *_hosts_of(scope, hosts.c.name)).limit(limit))
 
-    def demand(self, hosts: Collection[str] | None, user_id: int | None = None) -> list[Demand]:
-        wanted = (
-            _hosts_of(user_id, sellers.c.host) if hosts is None else [sellers.c.host.in_(hosts)]
-        )
-        return self._demand(*wanted)
+    def demand(self, hosts: Collection[str] | OwnerScope) -> list[Demand]:
+        if isinstance(hosts, OwnerScope):
+            return self._demand(*_hosts_of(hosts, sellers.c.host))
+        return self._demand(sellers.c.host.in_(hosts))
 
     def demand_of(self, seller_ids: Collection[int]) -> list[Demand]:
         return self._demand(sellers.c.id.in_(seller_ids)) if seller_ids else []
@@ -105,14 +106,16 @@ class SqlStatusQueries(Adapter):
         return [Host(*row) for row in self.sql.all(select)]
 
 
-def _schedules_of(user_id: int | None) -> list[Any]:
-    # The sum keeps the database on the index of states, where few rows match.
-    return [schedules.c.user_id + 0 == user_id] if user_id else []
+def _schedules_of(scope: OwnerScope) -> list[Any]:
+    # The index on is_active is narrower, because few schedules are late or broken.
+    return in_scope(scope, schedules.c.user_id, use_index=False)
 
 
-def _hosts_of(user_id: int | None, host: sa.Column[str]) -> list[Any]:
+def _hosts_of(scope: OwnerScope, host: sa.Column[str]) -> list[Any]:
+    if scope.is_all:
+        return []
     own = sellers.alias()
-    return [host.in_(sa.select(own.c.host).where(own.c.user_id == user_id))] if user_id else []
+    return [host.in_(sa.select(own.c.host).where(*in_scope(scope, own.c.user_id)))]
 
 
 _NAMES = {

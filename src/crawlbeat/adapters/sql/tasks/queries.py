@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.core.records import given
+from crawlbeat.adapters.sql.core.filters import in_scope
 from crawlbeat.adapters.sql.core.session import LIMIT, Adapter, among
 from crawlbeat.adapters.sql.runs.queries import back_to
 from crawlbeat.adapters.sql.runs.tables import runs
@@ -16,6 +16,7 @@ from crawlbeat.adapters.sql.tasks.mappers import (
     task_from,
 )
 from crawlbeat.adapters.sql.tasks.tables import outbox, tasks
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Projection
 from crawlbeat.domain.execution.broker import Load, PublishedTask
 from crawlbeat.domain.execution.heartbeat import SET_BACK
@@ -51,31 +52,40 @@ class SqlTaskQueries(Adapter):
         return row._mapping if row else None
 
     def horizon(
-        self, before_run_id: int, count: int, status: str | None, /, **of_runs: int | None
+        self,
+        scope: OwnerScope,
+        before_run_id: int,
+        count: int,
+        status: str | None,
+        /,
+        **of_runs: int,
     ) -> int | None:
         holders = sa.select(tasks.c.id).filter_by(status=status).offset(_FEW_TASKS - 1).limit(1)
         if status and not self.sql.first(holders):
             return None
         order = runs.c.triggered_at if of_runs.get("schedule_id") else runs.c.id
-        select = self._runs(0, before_run_id, of_runs).order_by(order.desc())
+        select = self._runs(scope, 0, before_run_id, of_runs).order_by(order.desc())
         return self.sql.scalar(select.offset(count - 1).limit(1)) or None
 
     def page(
         self,
+        scope: OwnerScope,
         before: tuple[int, int] | None,
         limit: int,
         status: str | None,
         from_run_id: int = 0,
         /,
-        **of_runs: int | None,
+        **of_runs: int,
     ) -> list[Projection]:
         wanted = [_STATUS.in_([status])] if status else []
         rows: list[Projection] = []
-        if before and self.sql.first(self._runs(0, 0, of_runs).where(runs.c.id == before[0])):
+        if before and self.sql.first(
+            self._runs(scope, 0, 0, of_runs).where(runs.c.id == before[0])
+        ):
             rest = _SHOWN.where(tasks.c.run_id == before[0], tasks.c.id < before[1], *wanted)
             rest = rest.order_by(tasks.c.id.desc()).limit(limit)
             rows = [row._mapping for row in self.sql.all(rest)]
-        its_runs = self._runs(from_run_id, before[0] if before else 0, of_runs)
+        its_runs = self._runs(scope, from_run_id, before[0] if before else 0, of_runs)
         if limit := limit - len(rows):
             run_ids = self._newest_with(its_runs, status, limit, bool(of_runs.get("schedule_id")))
             select = _SHOWN.where(tasks.c.run_id.in_(run_ids), *wanted)
@@ -84,10 +94,11 @@ class SqlTaskQueries(Adapter):
         return rows
 
     def _runs(
-        self, from_id: int, before_id: int, of_runs: dict[str, int | None]
+        self, scope: OwnerScope, from_id: int, before_id: int, of_runs: dict[str, int]
     ) -> sa.Select[int, Any]:
         at = runs.c.triggered_at
-        select = sa.select(runs.c.id, at).filter_by(**given(of_runs))
+        select = sa.select(runs.c.id, at).filter_by(**of_runs)
+        select = select.where(*in_scope(scope, runs.c.user_id, use_index=not of_runs))
         id_: sa.ColumnElement[int] = runs.c.id
         if of_runs.get("schedule_id"):
             # A schedule's index is by time, and the sum keeps the database on it.

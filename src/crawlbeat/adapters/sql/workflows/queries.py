@@ -5,10 +5,12 @@ import sqlalchemy as sa
 
 from crawlbeat.adapters.files.workflows.document import load_stored
 from crawlbeat.adapters.sql.catalogue.tables import sellers
-from crawlbeat.adapters.sql.core.records import SqlRecordQueries, given
+from crawlbeat.adapters.sql.core.filters import in_scope
+from crawlbeat.adapters.sql.core.records import SqlRecordQueries
 from crawlbeat.adapters.sql.core.session import Adapter, Session, among
 from crawlbeat.adapters.sql.workflows.tables import definitions, exports, workflows
 from crawlbeat.adapters.sql.workflows.tables import export_chunks as chunks
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.workflows.exports import ExportFile
 from crawlbeat.domain.workflows.model import OwnedWorkflow, Workflow
@@ -59,9 +61,12 @@ class SqlDefinitionQueries(Adapter):
 class SqlExportQueries(SqlRecordQueries[ExportFile]):
     table, record = exports, ExportFile
 
-    def available(self, limit: int, before_id: int = 0, **equal: Any) -> list[ExportFile]:
-        select = self._select().filter_by(is_complete=True, **given(equal))
+    def available(
+        self, scope: OwnerScope, limit: int, before_id: int = 0, **equal: Any
+    ) -> list[ExportFile]:
+        select = self._select().filter_by(is_complete=True, **equal)
         select = select.where(exports.c.expires_at > self.sql.now)
+        select = select.where(*in_scope(scope, exports.c.user_id))
         if before_id:
             select = select.where(exports.c.id < before_id)
         return self._all(select.order_by(None).order_by(exports.c.id.desc()).limit(limit))

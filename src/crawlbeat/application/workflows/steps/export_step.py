@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue import exports
 from crawlbeat.application.catalogue.exports import Row
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
@@ -55,9 +56,9 @@ class ExportStep:
 
     def _table(self, work: LeasedTask, file: ExportFile) -> tuple[Iterator[Row], Sequence[str]]:
         if file.what == "changes":
-            changes = ChangeFilter(run_id=work.run.id)
+            changes = ChangeFilter(OwnerScope(file.user_id), run_id=work.run.id)
             return exports.change_rows(self.store, changes), exports.CHANGE_COLUMNS
-        items = ItemFilter(seller_id=file.seller_id)
+        items = ItemFilter(OwnerScope(file.user_id), seller_id=file.seller_id)
         columns = [] if file.format == "jsonl" else exports.item_columns(self.store, items)
         return exports.item_rows(self.store, items), columns
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.alerts.delivery import change_range, delivery, queue, words
 from crawlbeat.application.engine.handler import Done, LeasedTask
 from crawlbeat.application.unit_of_work import Transaction
@@ -16,7 +17,7 @@ from crawlbeat.domain.workflows.templates import render
 def notify(tx: Transaction, work: LeasedTask) -> Done:
     run, wish = work.run, work.step.notify
     assert wish
-    if not (found := tx.channel_queries.matching(user_id=run.user_id, name=wish.channel)):
+    if not (found := tx.channel_queries.matching(OwnerScope(run.user_id), name=wish.channel)):
         raise TaskFailure(ErrorClass.VALIDATION, f'there is no channel "{wish.channel}"')
     if not (content := _content(tx, work, wish)):
         return Done()

@@ -46,6 +46,7 @@ def crawl(
       crawlbeat crawl https://shop.example
       crawlbeat crawl https://shop.example --workflow recipe.yaml -o items.xlsx
     """
+    from crawlbeat.application.accounts.scope import OwnerScope
     from crawlbeat.application.catalogue.ports import ItemFilter
     from crawlbeat.application.crawling.foreground import begin_crawl
     from crawlbeat.application.crawling.hosts import FASTEST_RATE, SLOWEST_RATE
@@ -66,7 +67,7 @@ def crawl(
         try:
             # After a failure the stored items are an earlier crawl's, and would pass for fresh.
             if any(state.crawl and state.status in ENDED_WELL for state in run.steps.values()):
-                print_items(db, ItemFilter(seller_id=run.seller_id), out)
+                print_items(db, ItemFilter(OwnerScope(run.user_id), seller_id=run.seller_id), out)
         finally:
             report_coverage(run)
             report_ending(run)

@@ -97,8 +97,7 @@ def demo(
 
 def _rounds(db: Database, shop: SampleShop, stop: serving.Stop) -> Iterator[list[Any]]:
     """Moves the shop on after each crawl, and gives the changes that the next one finds."""
-    from crawlbeat.application.catalogue.ports import ChangeFilter
-    from crawlbeat.application.catalogue.queries import change_page
+    from crawlbeat.application.catalogue.queries import list_changes
 
     if not (first := _crawl_after(db, datetime.fromtimestamp(0, UTC), stop)):
         return
@@ -108,14 +107,16 @@ def _rounds(db: Database, shop: SampleShop, stop: serving.Stop) -> Iterator[list
         shop.advance()
         if not _crawl_after(db, datetime.now(UTC), stop):
             return
-        page = db.store.read(change_page, ChangeFilter(), 1000, cursor)
+        page = db.read(list_changes, 1000, cursor)
         cursor = page["resume_cursor"]
         yield page["items"]
 
 
 def _crawl_after(db: Database, moment: datetime, stop: serving.Stop) -> Run | None:
+    from crawlbeat.application.accounts.scope import ALL_OWNERS
+
     while not stop.is_asked:
-        for run in db.store.read(lambda tx: tx.run_queries.newest(5)):
+        for run in db.store.read(lambda tx: tx.run_queries.newest(ALL_OWNERS, 5)):
             if run.started_at and run.started_at > moment and run.finished_at:
                 if run.status == "failed":
                     raise Unavailable(f"the sample shop's crawl failed: {run.error}")
