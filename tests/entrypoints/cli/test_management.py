@@ -172,3 +172,23 @@ def test_watching_twice_with_notify_makes_one_rule(cli, shop):
     assert "whsec_" in cli(*line).err
     assert "whsec_" not in cli(*line).err
     assert cli("alerts", "list").row["seller"] == shop.url
+
+
+def test_a_waiting_task_shows_in_the_outbox_and_on_its_schedule(cli):
+    cli("sellers", "add", "https://shop.example", "--name", "Acme")
+    cli("schedules", "add", "--seller", "Acme", "--every", "6h")
+    assert cli("tasks", "outbox").rows == []
+    assert cli("schedules", "show", "Acme").row["has_unfinished_tasks"] is False
+
+    run = cli("schedules", "trigger", "Acme").row["id"]
+    message = cli("tasks", "outbox").row
+    task = cli("tasks", "show", message["task_id"]).row
+    assert task["outbox"] == message
+    assert (message["status"], message["idempotency_key"]) == ("PENDING", task["idempotency_key"])
+    assert "outbox.status" in cli("tasks", "show", task["id"], "--format", "table").out
+    assert cli("schedules", "show", "Acme").row["has_unfinished_tasks"] is True
+
+    cli("runs", "cancel", run)
+    assert cli("tasks", "outbox").rows == []
+    assert cli("tasks", "show", task["id"]).row["outbox"]["status"] == "COMPLETED"
+    assert cli("schedules", "show", "Acme").row["has_unfinished_tasks"] is False

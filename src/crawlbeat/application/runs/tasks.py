@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.access import require_admin
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.ports import Projection, given
 from crawlbeat.application.runs import control
-from crawlbeat.application.runs.views import TaskView
+from crawlbeat.application.runs.views import OutboxView, TaskView
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.common.errors import Conflict, NotFound
 from crawlbeat.domain.common.text import checked_choice
-from crawlbeat.domain.common.time import iso
+from crawlbeat.domain.common.time import iso, shown_time
+from crawlbeat.domain.execution.broker import MAX_REFUSALS
 from crawlbeat.domain.execution.run import OPEN
-from crawlbeat.domain.execution.task import TaskStatus
+from crawlbeat.domain.execution.task import UNFINISHED, OutboxMessage, TaskStatus
 
 WINDOW = 5000  # runs that one call searches
 
@@ -59,6 +59,35 @@ def read_task(tx: Transaction, user: User, ref: str) -> TaskView:
     return _views(tx, [access.task(tx, user, ref)])[0]
 
 
+def read_outbox_message(tx: Transaction, user: User, ref: str) -> OutboxView | None:
+    """Returns the task's outbox row, or None once it has been pruned."""
+    found = tx.outbox_queries.find_by_task([access.task(tx, user, ref)["id"]])
+    return next(map(_outbox_view, found), None)
+
+
+def list_pending_messages(tx: Transaction, user: User, limit: int) -> list[OutboxView]:
+    """Lists the oldest outbox rows that wait for a worker or for the broker."""
+    access.require_admin(user)
+    return [_outbox_view(each) for each in tx.outbox_queries.pending(MAX_REFUSALS, limit)]
+
+
+def has_unfinished_tasks(tx: Transaction, user: User, schedule: str) -> bool:
+    schedule_id = access.schedule(tx, user, schedule).id
+    return bool(tx.task_queries.schedules_with_status([schedule_id], UNFINISHED))
+
+
+def _outbox_view(message: OutboxMessage) -> OutboxView:
+    return {
+        "id": message.uuid,
+        "task_id": message.payload["crawl_task_id"],
+        "idempotency_key": message.idempotency_key,
+        "status": message.status,
+        "retry_count": message.retry_count,
+        "created_at": iso(message.created_at),
+        "processed_at": shown_time(message.processed_at),
+    }
+
+
 def _views(tx: Transaction, found: Sequence[Projection]) -> list[TaskView]:
     labels = tx.directory.labels(
         runs=[task["run_id"] for task in found],
@@ -95,7 +124,7 @@ class Resent:
 
 def resend_undeliverable(store: Store, user: User) -> Resent:
     """Such a task has failed, so that its run could end. Sending it again retries the run."""
-    require_admin(user)
+    access.require_admin(user)
     by_run: dict[int | None, list[int]] = {}
     for published_task in store.read(lambda tx: tx.broker_queries.undeliverable()):
         by_run.setdefault(published_task.run_id, []).append(published_task.task_id)

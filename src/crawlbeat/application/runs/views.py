@@ -55,6 +55,16 @@ class FailureGroup(TypedDict):
     example_url: str
 
 
+class OutboxView(TypedDict):
+    id: str
+    task_id: str
+    idempotency_key: str
+    status: str
+    retry_count: int  # how often the broker refused the message
+    created_at: Time
+    processed_at: Time | None
+
+
 class TaskView(TypedDict):
     id: str
     run_id: str | None

@@ -133,7 +133,9 @@ def show(schedule: Ref, format: Format = None, output: File = None) -> None:
         schedule = db.read(use_cases.shortcuts.schedule_meant, schedule)
         firings = db.read(use_cases.schedules.preview_schedule, schedule)["firings"]
         found = db.read(use_cases.schedules.read_schedule, schedule)
-        out.record({**found, "firings": firings}, firings=(firings, ("local",)))
+        is_busy = db.read(use_cases.tasks.has_unfinished_tasks, schedule)
+    record = {**found, "has_unfinished_tasks": is_busy, "firings": firings}
+    out.record(record, firings=(firings, ("local",)))
 
 
 @app.command()
