@@ -181,7 +181,7 @@ def full_registry(
     from crawlbeat.application.accounts.secrets import reveal
     from crawlbeat.application.alerts.delivery import AlertSender
     from crawlbeat.application.catalogue.sync import sync_catalogue
-    from crawlbeat.application.crawling.fetch_page import Visitor
+    from crawlbeat.application.crawling.handlers import CrawlHandlers
     from crawlbeat.application.workflows.steps.export_step import ExportStep
     from crawlbeat.application.workflows.steps.http_step import HttpStep
     from crawlbeat.application.workflows.steps.notify_step import notify
@@ -196,11 +196,11 @@ def full_registry(
     client = HttpClient(settings.allow_networks, settings.proxy_url)
     fetcher = PoliteFetcher(client, settings.chromium)
     limits = host_limits(settings)
-    visitor = Visitor(store, fetcher, plan_for, readers.reader_for, secrets_of, limits)
+    crawl = CrawlHandlers(store, fetcher, plan_for, readers.reader_for, secrets_of, limits)
     handlers: dict[str, Handler] = {
-        "open": visitor.open,
-        "links": visitor.links,
-        "page": visitor.page,
+        "open": crawl.open,
+        "links": crawl.links,
+        "page": crawl.page,
         "compare": lambda work: asyncio.to_thread(sync_catalogue, store, work),
         "http": HttpStep(client.call, secrets_of),
         "python": partial(call_step, functions),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from crawlbeat.application.catalogue.sync import sync_catalogue
-from crawlbeat.application.crawling.fetch_page import Visitor
+from crawlbeat.application.crawling.handlers import CrawlHandlers
 from crawlbeat.application.engine.completion import complete_tasks
 from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
@@ -42,7 +42,9 @@ class Crawler:
         self.world, self.clock = world, clock
         self.seller = world.seller(ORIGIN + path)
         self.workflow = world.workflow([{"name": "products", "crawl": crawl or {}, "retries": 0}])
-        self._visitor = Visitor(world.store, fetcher, plan_for, _reader, None, HostLimits(0, 8))
+        self._handlers = CrawlHandlers(
+            world.store, fetcher, plan_for, _reader, None, HostLimits(0, 8)
+        )
 
     async def crawl(self, **options):
         return await self.finish(self.world.start(self.workflow, self.seller, **options))
@@ -68,7 +70,7 @@ class Crawler:
         if work.task.kind == "compare":
             return sync_catalogue(self.world.store, work)
         try:
-            return await getattr(self._visitor, work.task.kind)(work)
+            return await getattr(self._handlers, work.task.kind)(work)
         except TaskFailure as failure:
             return failure
 

@@ -16,7 +16,7 @@ from crawlbeat.application.runs import control
 from crawlbeat.bootstrap import build_engine
 from crawlbeat.domain.common.ids import new_uuid
 from crawlbeat.domain.common.urls import host_of
-from crawlbeat.domain.execution.run import OPEN
+from crawlbeat.domain.execution.run import OPEN, RunOptions
 from crawlbeat.domain.scheduling.schedule import Schedule
 from crawlbeat.settings import Settings
 
@@ -78,7 +78,9 @@ class World:
         return schedule.id
 
     def start(self, workflow, seller=None, **options):
-        return self.store.write(control.start, self.user, workflow, seller, options).id
+        return self.store.write(
+            control.start, self.user, workflow, seller, RunOptions(**options)
+        ).id
 
     def run(self, run_id):
         return self.store.read(lambda tx: tx.run_queries.find([run_id]))[0]

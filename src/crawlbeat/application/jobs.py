@@ -16,7 +16,7 @@ from crawlbeat.application.workflows.workflows import store_workflow
 from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
 from crawlbeat.domain.common.ids import digest_of
 from crawlbeat.domain.common.text import is_storable, is_uuid
-from crawlbeat.domain.execution.run import Run
+from crawlbeat.domain.execution.run import Call, JobSpec, Run, RunOptions
 from crawlbeat.domain.scheduling.schedule import Schedule
 from crawlbeat.domain.scheduling.spec import Spec, new_schedule, with_spec
 from crawlbeat.domain.workflows.model import JOBS_WORKFLOW, OwnedWorkflow, Python, Step, Workflow
@@ -108,16 +108,14 @@ def history(tx: Transaction, job_id: str, limit: int) -> list[Run]:
     return tx.run_queries.history(OwnerScope(job.user_id), job.id, None, limit)
 
 
-def enqueue(
-    tx: Transaction, workflow: OwnedWorkflow, job: dict[str, Any], calls: list[dict[str, Any]]
-) -> Run:
-    options = {"job": job | {"calls": calls}}
+def enqueue(tx: Transaction, workflow: OwnedWorkflow, job: JobSpec, calls: list[Call]) -> Run:
+    options = RunOptions(job=replace(job, calls=calls))
     return run_control.start(tx, workflow.user_id, workflow.id, options=options)
 
 
 def read_run(tx: Transaction, run_id: str) -> Run:
     run = tx.run_queries.with_uuid(run_id) if is_uuid(run_id) else None
-    if not run or "job" not in run.options:
+    if not run or not run.options.job:
         raise NotFound(f"no job has a run with the id {run_id[:60]!r}")
     return run
 

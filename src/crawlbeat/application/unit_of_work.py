@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import datetime
-from typing import Concatenate, Protocol
+from typing import TYPE_CHECKING, Concatenate, Protocol
 
 from crawlbeat.application.accounts.ports import CredentialCommands, UserCommands, UserQueries
 from crawlbeat.application.alerts.ports import (
@@ -53,6 +53,9 @@ from crawlbeat.application.workflows.ports import (
 from crawlbeat.domain.accounts.users import Credential, Secret
 from crawlbeat.domain.workflows.model import OwnedWorkflow
 
+if TYPE_CHECKING:
+    from crawlbeat.application.engine.registry import Hooks
+
 SCHEDULES_CHANGED = "schedules"
 
 
@@ -61,6 +64,8 @@ class Transaction(Protocol):
     signals: set[str]
     # Added to the stored counters with the commit.
     counters: Counter[str]
+    # What the features add to the engine's transactions.
+    hooks: Hooks
 
     @property
     def now(self) -> datetime: ...

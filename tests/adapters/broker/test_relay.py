@@ -76,7 +76,7 @@ class Rig(World):
         pages = [
             Task("page", LANE, f"https://shop.example/{n}", {"page": "p"}) for n in range(count)
         ]
-        self.complete_tasks(self.claim(), Done(follow=pages, notes={"catalogue": 1}))
+        self.complete_tasks(self.claim(), Done(follow=pages))
         return run
 
     def receive(self, message=None, who=WORKER):

@@ -144,3 +144,24 @@ async def test_a_header_or_a_describing_field_does_not_turn_new_off(crawler_of, 
     crawler.workflow = crawler.world.workflow([{"name": "products", "crawl": edited}])
     pages |= as_api([*goods, {"sku": "M", "name": "Mug", "price": "7"}])[0]
     assert await changes(crawler) == [("new", "M", None, "7")]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "is_a_miss"),
+    [
+        (lambda text: text.replace("{", '{"added": 1,', 1), False),
+        (lambda text: '{"products": 5}', True),
+        (lambda text: text[:20], True),
+    ],
+)
+async def test_an_unreadable_cached_page_is_fetched_again(
+    crawler_of, pages, store, spoil, is_a_miss
+):
+    pages["/cap"] = product_page("Cap", 10, sku="C")
+    crawler = crawler_of(lambda url, body: '"1"', path="/cap")
+    await crawler.crawl()
+    with store.writing() as connection:
+        text = connection.exec_driver_sql("SELECT reading FROM crawlbeat_pages").scalar_one()
+        connection.exec_driver_sql("UPDATE crawlbeat_pages SET reading = ?", (spoil(text),))
+    assert (await crawler.crawl()).status == "completed"
+    assert ("If-None-Match" not in crawler.requests[-1].headers) == is_a_miss

@@ -13,6 +13,7 @@ from crawlbeat.application.engine.reaper import Reaper
 from crawlbeat.application.engine.retention import Retention
 from crawlbeat.application.runs import control
 from crawlbeat.domain.execution.failures import ErrorClass, Postponed, TaskFailure
+from crawlbeat.domain.execution.run import Call, JobSpec
 from crawlbeat.domain.execution.task import MAX_LOST_LEASES, Task
 from tests.support.world import CALL, WORKER
 
@@ -102,7 +103,7 @@ def test_a_task_that_kills_its_worker_ends(world, store, clock, retries, attempt
 
 
 def test_racing_workers_share_the_tasks_and_one_closes_the_run(world):
-    job = {"function": "module:f", "calls": [{"args": [n]} for n in range(60)]}
+    job = JobSpec("module:f", calls=[Call([n]) for n in range(60)])
     run = world.start(world.workflow(), job=job)
 
     def work(number):

@@ -13,6 +13,7 @@ from crawlbeat.application.engine import reaper
 from crawlbeat.application.health import health
 from crawlbeat.application.runs import control
 from crawlbeat.application.workflows.workflows import store_workflow
+from crawlbeat.domain.execution.run import Call, JobSpec
 from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL
 from tests.support.jobs import calls, needs_two, record, record_async, until, write
 
@@ -62,7 +63,7 @@ def count(store, status):
 
 def enqueue_by_path(store, path):
     workflow = store.write(jobs.jobs_workflow)
-    return store.write(jobs.enqueue, workflow, {"function": path}, [{}]).uuid
+    return store.write(jobs.enqueue, workflow, JobSpec(path), [Call()]).uuid
 
 
 async def test_a_job_gets_its_arguments_and_async_ones_the_callers_loop(scheduler):
@@ -86,7 +87,7 @@ async def test_many_calls_run_once_each_and_their_runs_do_not_keep_them(schedule
     assert sorted(args[0] for args, *_ in calls) == list(range(1100))
     assert len({context.idempotency_key for *_, context in calls}) == 1100
     stored = store.read(lambda tx: tx.run_queries.newest(ALL_OWNERS, 10))
-    assert ["calls" in run.options["job"] for run in stored] == [False] * 3
+    assert [run.options.job.calls for run in stored] == [None] * 3
     with pytest.raises(NotFound):
         await scheduler.wait("nothing")
 
@@ -198,7 +199,7 @@ async def test_it_prunes_the_history_of_jobs_and_not_that_of_a_service(scheduler
         ours = jobs.jobs_workflow(tx)
         theirs = store_workflow(tx, ours.user_id, AUTOMATIC_CRAWL)
         crawl = control.start(tx, theirs.user_id, theirs.id)
-        for run in (crawl, jobs.enqueue(tx, ours, {"function": "os:getcwd"}, [{}])):
+        for run in (crawl, jobs.enqueue(tx, ours, JobSpec("os:getcwd"), [Call()])):
             control.cancel(tx, run.id)
         return crawl.uuid
 

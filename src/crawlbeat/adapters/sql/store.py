@@ -15,6 +15,8 @@ from crawlbeat.adapters.sql.core.dialects import DIALECTS, Dialect
 from crawlbeat.adapters.sql.core.pooling import replace_dead_connections
 from crawlbeat.adapters.sql.core.session import Session
 from crawlbeat.adapters.sql.transaction import SqlTransaction
+from crawlbeat.application.engine.registry import Hooks
+from crawlbeat.application.features import HOOKS
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.common.errors import Conflict, Invalid, MissingExtra, Unavailable
 from crawlbeat.domain.workflows.model import Workflow
@@ -30,9 +32,11 @@ class _Deadlock(Unavailable):
 
 
 class SqlStore:
-    def __init__(self, url: str, clock: Callable[[], datetime] | None = None) -> None:
+    def __init__(
+        self, url: str, clock: Callable[[], datetime] | None = None, hooks: Hooks = HOOKS
+    ) -> None:
         self.engine, self.dialect = _engine(url)
-        self.clock = clock
+        self.clock, self._hooks = clock, hooks
         self.listeners: list[Callable[[str], None]] = []
         self._definitions: dict[int, Workflow] = {}
         # SQLite's own wait for the write lock is a sleep; ours hands it over at once.
@@ -105,7 +109,9 @@ class SqlStore:
             raise
 
     def _transaction(self, connection: sa.Connection) -> SqlTransaction:
-        return SqlTransaction(Session(connection, self.dialect, self.clock), self._definitions)
+        return SqlTransaction(
+            Session(connection, self.dialect, self.clock), self._definitions, self._hooks
+        )
 
 
 def _engine(text: str) -> tuple[sa.Engine, Dialect]:

@@ -62,6 +62,7 @@ from crawlbeat.adapters.sql.workflows.queries import (
     SqlExportQueries,
     SqlWorkflowQueries,
 )
+from crawlbeat.application.engine.registry import Hooks
 from crawlbeat.domain.workflows.model import Workflow
 
 
@@ -127,8 +128,8 @@ class SqlTransaction:
     status = _Lazy(SqlStatusQueries)
     directory = _Lazy(SqlDirectory)
 
-    def __init__(self, sql: Session, definitions: dict[int, Workflow]) -> None:
-        self.sql = sql
+    def __init__(self, sql: Session, definitions: dict[int, Workflow], hooks: Hooks) -> None:
+        self.sql, self.hooks = sql, hooks
         self.signals = sql.signals
         self.counters: Counter[str] = Counter()
 

@@ -7,7 +7,7 @@ from crawlbeat.application.accounts import access
 from crawlbeat.application.catalogue.views import CoverageCounts, CoverageView
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.users import User
-from crawlbeat.domain.catalogue.coverage import Coverage, coverage_from
+from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.execution.run import StepState
 
 
@@ -20,7 +20,7 @@ def seller_coverage(tx: Transaction, user: User, ref: str) -> CoverageView:
 
 
 def of_steps(steps: Iterable[StepState]) -> list[Coverage]:
-    return [found for step in steps if (found := coverage_from(step.crawl.get("coverage")))]
+    return [step.crawl.coverage for step in steps if step.crawl and step.crawl.coverage]
 
 
 def counts(parts: list[Coverage]) -> CoverageCounts | None:

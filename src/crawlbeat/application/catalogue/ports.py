@@ -29,7 +29,7 @@ class CatalogueCommands(Protocol):
 
     def add_corrections(self, batch: Sequence[Correction]) -> None: ...
 
-    def remember_pages(self, batch: Collection[CachedPage]) -> None: ...
+    def cache_pages(self, batch: Collection[CachedPage]) -> None: ...
 
 
 class CatalogueQueries(Protocol):
@@ -49,7 +49,7 @@ class CatalogueQueries(Protocol):
     def count_changes(self, run_id: int, catalogue_id: int) -> dict[str, int]:
         """By kind."""
 
-    def remembered_pages(self, keys: Collection[int]) -> dict[int, CachedPage]: ...
+    def cached_pages(self, keys: Collection[int]) -> dict[int, CachedPage]: ...
 
 
 class SellerSummary(NamedTuple):

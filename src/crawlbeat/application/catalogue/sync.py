@@ -5,9 +5,9 @@ safe, since an item and its changes are committed together.
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import asdict
+from copy import deepcopy
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 
 from crawlbeat.application.crawling import frontier
 from crawlbeat.application.engine.handler import Done, LeasedTask, hold_lease
@@ -22,12 +22,13 @@ from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
 from crawlbeat.domain.catalogue.diff.unread import why_nothing_was_found
 from crawlbeat.domain.catalogue.diff.updates import Update, Updates, stale_marks
 from crawlbeat.domain.catalogue.item import Catalogue, Item
+from crawlbeat.domain.common.codec import decode
 from crawlbeat.domain.common.text import counted
 from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.crawling.recipe_digest import discovery_digest
-from crawlbeat.domain.crawling.visit import Visit, visit_from
+from crawlbeat.domain.crawling.visit import Visit
 from crawlbeat.domain.execution.failures import Postponed
-from crawlbeat.domain.execution.run import OPEN, Status
+from crawlbeat.domain.execution.run import OPEN, Status, StepState
 from crawlbeat.domain.execution.task import Task, TaskStatus
 
 # A run's row is read with every list of runs, so it names fewer unread pages than its seller does.
@@ -47,12 +48,14 @@ class _StoredRecords:
 
     def visits(self, task_ids: Collection[int]) -> dict[int, tuple[PageRequest, Visit]]:
         tasks = self._store.read(lambda tx: tx.task_queries.find(task_ids))
-        return {task.id: (frontier.request_of(task), visit_from(task.result)) for task in tasks}
+        return {task.id: (frontier.request_of(task), decode(Visit, task.result)) for task in tasks}
 
 
 class _Sync:
     def __init__(self, store: Store, work: LeasedTask) -> None:
-        self.store, self.work, self.notes = store, work, work.state.crawl
+        self.store, self.work = store, work
+        # No other task of the step is open, so this copy is stored whole at the end.
+        self.crawl = replace(frontier.crawl_of(work.state))
         self.catalogue = store.write(self._take_catalogue)
         self.snapshot = CrawlSnapshot()
         self.is_outdated = False  # a crawl that began later has been compared
@@ -60,10 +63,12 @@ class _Sync:
 
     def run(self) -> Done:
         comparison = self._compare()
-        if not self.notes.get("rechecked") and (requests := comparison.rechecks()):
-            return self._fetch_first(requests, {"rechecked": True})
-        if not self.notes.get("confirmed") and (requests := comparison.confirmations()):
-            return self._fetch_first(requests, {"rechecked": True, "confirmed": True})
+        if not self.crawl.rechecked and (requests := comparison.rechecks()):
+            self.crawl.rechecked = True
+            return self._fetch_first(requests)
+        if not self.crawl.confirmed and (requests := comparison.confirmations()):
+            self.crawl.rechecked = self.crawl.confirmed = True
+            return self._fetch_first(requests)
 
         coverage, is_patchy = comparison.coverage()
         coverage.other_markets = sorted(comparison.census.market.others)
@@ -75,9 +80,8 @@ class _Sync:
                 f"suspect: {refusal}{cause}; the catalogue stays as it was unless you accept"
                 " this run"
             )
-            return self._end(
-                Done(ending=(Status.FAILED, reason), notes={"suspect": True}), coverage
-            )
+            self.crawl.suspect = True
+            return self._end(Done(ending=(Status.FAILED, reason)), coverage)
 
         run = self.work.run
         self._write(Updates(comparison, (self.catalogue.id, run.seller_id or 0, run.user_id)))
@@ -98,7 +102,7 @@ class _Sync:
         tx.catalogues.save(catalogue)
         return catalogue
 
-    def _let_go(self, tx: Transaction) -> None:
+    def _release_catalogue(self, tx: Transaction) -> None:
         self.catalogue.comparing_run_id = None
         tx.catalogues.save(self.catalogue)
 
@@ -108,13 +112,13 @@ class _Sync:
         assert crawl
         facts = CrawlFacts(
             self.work.run.id,
-            self.notes["recipe"],
+            self.crawl.recipe,
             discovery_digest(crawl),
-            self.notes["began"],
+            self.crawl.began,
             self.work.time(),
             is_automatic=not crawl.pages,
             is_cut_short=bool(self.cut_short) or self.is_outdated,
-            is_accepted=bool(self.notes.get("accepted")),
+            is_accepted=self.crawl.accepted,
         )
         census = Census(self.snapshot, list(self._known_items()), self.catalogue.places, facts)
         return Comparison(census, _StoredRecords(self.store))
@@ -126,18 +130,23 @@ class _Sync:
         after, limit = 0, 16
         while tasks := self.store.read(self._tasks_after, after, limit):
             after = tasks[-1].id
-            # Fewer pages at a time where each holds many products.
-            products = sum(len(task.result["products"]) for task in tasks if task.result)
+            products = sum(self._add_page(task, newest) for task in tasks if task.kind == "page")
+            # Load fewer pages at a time where each holds many products.
             limit = max(1, min(limit * 2, BATCH, len(tasks) * BATCH * 4 // (products + 1)))
-            for task in (task for task in tasks if task.kind == "page"):
-                request, is_start = frontier.request_of(task), "is_start" in task.payload
-                if task.status != TaskStatus.SUCCESS:
-                    kind, reason = task.error_class, task.error or ""
-                    self.snapshot.add_failure(task.id, request, kind, reason, is_start)
-                elif task.result["at"] < newest:
-                    self.is_outdated = True
-                else:
-                    self.snapshot.add(task.id, request, visit_from(task.result), is_start)
+
+    def _add_page(self, task: Task, newest: float) -> int:
+        """Returns how many products it showed."""
+        request = frontier.request_of(task)
+        if task.status != TaskStatus.SUCCESS:
+            kind, reason = task.error_class, task.error or ""
+            self.snapshot.add_failure(task.id, request, kind, reason, request.is_start)
+            return 0
+        visit = decode(Visit, task.result)
+        if visit.at < newest:
+            self.is_outdated = True
+        else:
+            self.snapshot.add(task.id, request, visit, request.is_start)
+        return len(visit.products)
 
     def _tasks_after(self, tx: Transaction, after: int, limit: int) -> list[Task]:
         return tx.task_queries.of_step(self.work.run.id, self.work.task.step, after, limit)
@@ -152,20 +161,27 @@ class _Sync:
             key = batch[-1].key
 
     def _why_cut_short(self) -> str | None:
-        too_deep = set(self.notes.get("too_deep", ()))
+        too_deep = set(self.crawl.too_deep)
         reached = self.store.read(lambda tx: tx.task_queries.existing_keys(too_deep))
         if too_deep - reached or len(too_deep) > frontier.MOST_TOO_DEEP:
-            return self.notes.get("cut_short") or "left links past its depth cap unread"
-        return self.notes.get("cut_short")
+            return self.crawl.cut_short or "left links past its depth cap unread"
+        return self.crawl.cut_short
 
     def _why_nothing_was_found(self) -> str:
         return self.cut_short or why_nothing_was_found(self.snapshot)
 
-    def _fetch_first(self, requests: list[PageRequest], notes: dict[str, Any]) -> Done:
+    def _fetch_first(self, requests: list[PageRequest]) -> Done:
         """The comparison starts again when these have been read."""
-        state, retries = self.work.state, self.work.step.max_retries
-        tasks = [frontier.task_for(state, request, retries) for request in requests]
-        return Done(follow=frontier.in_portions(tasks), notes=notes, effect=self._let_go)
+        retries, tasks = self.work.step.max_retries, []
+        for request in requests:
+            direct = replace(request, depth=0, only_if_changed=False, is_start=False)
+            tasks += frontier.page_tasks(self.crawl, direct, [request.url], retries)
+        return Done(
+            follow=frontier.pack(tasks), update=self._save_state, effect=self._release_catalogue
+        )
+
+    def _save_state(self, state: StepState) -> None:
+        state.crawl = deepcopy(self.crawl)  # the transaction may be repeated
 
     def _write(self, updates: Iterable[Update]) -> None:
         def write(tx: Transaction, update: Update, new: list[Item]) -> None:
@@ -186,13 +202,13 @@ class _Sync:
         catalogue.item_count = self.store.read(
             lambda tx: tx.catalogue_queries.count_live(catalogue.id)
         )
-        if not (census.groups or kinds or self.is_outdated or self.notes.get("accepted")):
+        if not (census.groups or kinds or self.is_outdated or self.crawl.accepted):
             reason = f"found nothing: {self._why_nothing_was_found()}"
             return Done(ending=(Status.FAILED, reason))
         pages = self.work.state.counts.get("pages", 0)
         if not self.is_outdated:
             catalogue.places = census.next_baseline()
-            catalogue.observed_at = datetime.fromtimestamp(self.notes["began"], UTC)
+            catalogue.observed_at = datetime.fromtimestamp(self.crawl.began, UTC)
             catalogue.page_count = pages
         problems = [self.cut_short] if self.cut_short else []
         if failures := self.snapshot.failures:
@@ -211,7 +227,7 @@ class _Sync:
         if not self.is_outdated:
             self.catalogue.coverage = coverage
             self.catalogue.read_count, self.catalogue.unread_count = coverage.read, coverage.unread
-        self.catalogue.has_stuck_validators |= bool(self.notes.get("has_stuck_validators"))
-        done.notes["coverage"] = asdict(coverage.first(MAX_UNREAD_IN_RUN))
-        done.effect = self._let_go
+        self.catalogue.has_stuck_validators |= self.crawl.has_stuck_validators
+        self.crawl.coverage = coverage.first(MAX_UNREAD_IN_RUN)
+        done.update, done.effect = self._save_state, self._release_catalogue
         return done

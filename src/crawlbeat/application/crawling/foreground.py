@@ -1,8 +1,6 @@
 """The crawl that an operator waits for at a terminal."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import asdict
-from typing import Any
+from dataclasses import replace
 
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.scope import OwnerScope
@@ -12,23 +10,21 @@ from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.application.workflows.workflows import lock_workflow
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.common.urls import host_of
-from crawlbeat.domain.execution.run import Run, Status
-
-_PACE = ("rate", "connections")
+from crawlbeat.domain.execution.run import Run, RunOptions, Status
 
 
 def begin_crawl(
-    tx: Transaction, user: User, url: str, workflow: str, limits: Mapping[str, Any]
+    tx: Transaction, user: User, url: str, workflow: str, limits: RunOptions
 ) -> tuple[Run, bool]:
     """The run, and whether it is an interrupted one that goes on.
 
-    `limits` may hold rate, connections and max_pages. The URL's host is allowed for this run.
+    The URL's host is allowed for this run.
     """
     access.require_admin(user)
     owned = lock_workflow(tx, user, workflow)
     seller = seller_at(tx, owned.user_id, url)
-    options = {**limits, "allow_host": host_of(seller.url), "is_awaited": True}
-    options["seller"] = asdict(tx.definitions.sellers([seller.id])[seller.id])
+    subject = tx.definitions.sellers([seller.id])[seller.id]
+    options = replace(limits, seller=subject, allow_host=host_of(seller.url), is_awaited=True)
     running = tx.run_queries.newest(
         OwnerScope(owned.user_id),
         100,
@@ -36,10 +32,12 @@ def begin_crawl(
         seller_id=seller.id,
         workflow_id=owned.id,
     )
-    for run in tx.runs.lock([each.id for each in running if each.options.get("is_awaited")]):
+    for run in tx.runs.lock([each.id for each in running if each.options.is_awaited]):
         if run.status != Status.RUNNING:
             continue
-        is_alike = _without(run.options, _PACE) == _without(options, _PACE)
+        is_alike = options == replace(
+            run.options, rate=options.rate, connections=options.connections
+        )
         if is_alike and run.definition_id == owned.definition_id:
             run.options = options
             tx.runs.save([run])
@@ -47,7 +45,3 @@ def begin_crawl(
         # What it has read was read under other rules.
         control.cancel(tx, run.id, "replaced by a crawl with another recipe or page cap")
     return control.start(tx, owned.user_id, owned.id, seller.id, options), False
-
-
-def _without(options: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if name not in names}

@@ -1,116 +1,118 @@
-"""Pages as tasks: their keys, and which of a page's links become new ones."""
+"""Turns a crawl's requests into tasks, and keeps out duplicates and pages past the caps."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import batched
 
 import orjson
 
+from crawlbeat.domain.common.codec import Stored, decode, encode
 from crawlbeat.domain.common.ids import key_of
 from crawlbeat.domain.common.url_keys import canonical
 from crawlbeat.domain.common.urls import host_of
+from crawlbeat.domain.crawling.crawl_state import CrawlState
 from crawlbeat.domain.crawling.pages import HINT, Follow, PageRequest
-from crawlbeat.domain.execution.run import StepState
+from crawlbeat.domain.execution.run import Run, StepState
 from crawlbeat.domain.execution.task import HOST_LANE, Task
+from crawlbeat.domain.workflows.model import Step
 
 # More links than this are stored as tasks that each add this many, to keep transactions short.
 MOST_AT_ONCE = 500
 # How many links past the depth cap are remembered, in case a shorter way reaches them.
 MOST_TOO_DEEP = 50
-_MARKS = ("is_start", "too_deep")
+
+
+@dataclass(slots=True)
+class _LinkBatch:
+    """The payload of a `links` task."""
+
+    # The lane, URL, payload, dedupe key and retries of each page's task.
+    pages: list[tuple[str, str, Stored, int | None, int]]
+
+
+def first_tasks(run: Run, step: Step) -> list[Task]:
+    return [Task("open", "open", run.seller.url if run.seller else "")]
+
+
+def compare_task(run: Run) -> Task:
+    return Task("compare", "compare", run.seller.url if run.seller else "")
+
+
+def crawl_of(state: StepState) -> CrawlState:
+    assert state.crawl, "the crawl has been opened"
+    return state.crawl
 
 
 def request_of(task: Task) -> PageRequest:
-    fields = {name: value for name, value in task.payload.items() if name not in _MARKS}
-    return PageRequest(task.request_url, **fields)
+    return decode(PageRequest, task.payload | {"url": task.request_url})
 
 
-def payload_of(follow: Follow, depth: int) -> dict[str, Any]:
-    """What the requests of a group share. Defaults are left out, since it is stored each time."""
-    optional = {
-        "method": follow.method if follow.method != "GET" else None,
-        "body": follow.body,
-        "carry": follow.carry,
-        "only_if_changed": follow.only_if_changed,
-    }
-    return {"page": follow.page, "depth": depth} | {k: v for k, v in optional.items() if v}
+def request_for(follow: Follow, depth: int, is_start: bool = False) -> PageRequest:
+    """What the requests of a group of links share, which is all but the URL."""
+    request = PageRequest("", follow.page, depth, follow.method, follow.body, follow.carry)
+    request.only_if_changed, request.is_start = follow.only_if_changed, is_start
+    return request
 
 
-def identity_of(payload: dict[str, Any]) -> str:
+def fingerprint(request: PageRequest) -> str:
     """With the URL, what makes two requests the same."""
-    carry = payload.get("carry")
-    if carry and HINT in carry:
-        carry = {name: value for name, value in carry.items() if name != HINT}
-    rest = [payload.get("method"), payload.get("body"), carry or None, payload.get("recheck")]
-    rest += ["confirm"] if payload.get("confirm") else []
+    carry = {name: value for name, value in request.carry.items() if name != HINT}
+    method = None if request.method == "GET" else request.method
+    rest = [method, request.body or None, carry or None, request.recheck or None]
+    rest += ["confirm"] if request.confirm else []
     spelled = orjson.dumps(rest, option=orjson.OPT_SORT_KEYS).decode() if any(rest) else ""
-    return f"{payload['page']} {spelled}"
+    return f"{request.page} {spelled}"
 
 
-def page_task(
-    state: StepState, url: str, payload: dict[str, Any], identity: str, retries: int
-) -> Task:
-    key = key_of(f"{state.crawl['id']} {identity} {canonical(url)}")
-    return Task("page", HOST_LANE + host_of(url), url, payload, key, retries)
-
-
-def task_for(state: StepState, request: PageRequest, retries: int) -> Task:
-    """For a page that no link led to."""
-    follow = Follow(request.page, [], False, request.method, request.body, request.carry)
-    marks = {"recheck": request.recheck, "confirm": request.confirm}
-    payload = payload_of(follow, 0) | {name: True for name, is_set in marks.items() if is_set}
-    return page_task(state, request.url, payload, identity_of(payload), retries)
-
-
-def memory_key(state: StepState, task: Task) -> int:
-    """Under which a page's last reading is kept between crawls."""
-    payload = task.payload
-    request = f"{payload['page']} {task.request_url} {payload.get('method')} {payload.get('body')}"
-    return key_of(f"{state.crawl['catalogue']} {request}")
-
-
-def in_portions(tasks: list[Task]) -> list[Task]:
-    if len(tasks) <= MOST_AT_ONCE:
-        return tasks
+def page_tasks(
+    crawl: CrawlState, request: PageRequest, urls: Iterable[str], retries: int
+) -> list[Task]:
+    """A task for each URL, with the rest of the request as its payload."""
+    payload, prefix = encode(request), f"{crawl.id} {fingerprint(request)} "
+    del payload["url"]
     return [
-        Task("links", "open", tasks[start].request_url, {"pages": _portion(tasks, start)})
-        for start in range(0, len(tasks), MOST_AT_ONCE)
+        Task(
+            "page", HOST_LANE + host_of(url), url, payload, key_of(prefix + canonical(url)), retries
+        )
+        for url in urls
     ]
 
 
-def _portion(tasks: list[Task], start: int) -> list[Any]:
-    portion = tasks[start : start + MOST_AT_ONCE]
-    return [(t.lane, t.request_url, t.payload, t.dedupe_key, t.max_retries) for t in portion]
+def pack(tasks: list[Task]) -> list[Task]:
+    if len(tasks) <= MOST_AT_ONCE:
+        return tasks
+    return [_batch_task(batch) for batch in batched(tasks, MOST_AT_ONCE, strict=False)]
 
 
-def unpack(portion: Task) -> list[Task]:
-    return [Task("page", *page) for page in portion.payload["pages"]]
+def _batch_task(tasks: tuple[Task, ...]) -> Task:
+    pages = [(t.lane, t.request_url, t.payload, t.dedupe_key, t.max_retries) for t in tasks]
+    return Task("links", "open", tasks[0].request_url, encode(_LinkBatch(pages)))
 
 
-def out_of_portions(tasks: list[Task]) -> list[Task]:
-    return [page for task in tasks for page in (unpack(task) if task.kind == "links" else [task])]
+def unpack(batch: Task) -> list[Task]:
+    return [Task("page", *page) for page in decode(_LinkBatch, batch.payload).pages]
 
 
 def admit(state: StepState, tasks: list[Task], taken_keys: set[int]) -> Iterator[Task]:
     """The tasks that are no duplicates and lie within the caps. The run is locked."""
     for task in tasks:
-        task.id = 0  # a transaction that deadlocked may have given it one
         if task.dedupe_key is None:
             yield task
-        elif task.dedupe_key in taken_keys:
-            continue
-        elif task.payload.get("too_deep"):
-            too_deep = state.crawl.setdefault("too_deep", [])
-            if len(too_deep) <= MOST_TOO_DEEP and task.dedupe_key not in too_deep:
-                too_deep.append(task.dedupe_key)
-        elif _is_past_the_cap(state, task):
-            state.crawl["cut_short"] = f"stopped at its cap of {state.crawl['max_pages']:,} pages"
-        else:
+        elif task.dedupe_key not in taken_keys and _is_within_caps(state, task, task.dedupe_key):
             taken_keys.add(task.dedupe_key)
             state.count("pages")
             yield task
 
 
-def _is_past_the_cap(state: StepState, task: Task) -> bool:
-    """A page that is fetched a second time was admitted the first time."""
-    is_full = state.counts.get("pages", 0) >= state.crawl["max_pages"]
-    return bool(is_full) and "confirm" not in task.payload
+def _is_within_caps(state: StepState, task: Task, key: int) -> bool:
+    """If it is not, the crawl's state records that."""
+    crawl, request = crawl_of(state), request_of(task)
+    if request.too_deep:
+        if len(crawl.too_deep) <= MOST_TOO_DEEP and key not in crawl.too_deep:
+            crawl.too_deep.append(key)
+        return False
+    # A page that is fetched a second time was counted the first time.
+    if state.counts.get("pages", 0) >= crawl.max_pages and not request.confirm:
+        crawl.cut_short = f"stopped at its cap of {crawl.max_pages:,} pages"
+        return False
+    return True

@@ -53,8 +53,8 @@ def _views(tx: Transaction, found: Sequence[Host], default: HostLimits) -> list[
     return [
         {
             "name": host.name,
-            "rate": host.limits(default, {}).rate,
-            "connections": host.limits(default, {}).connections,
+            "rate": host.limits(default).rate,
+            "connections": host.limits(default).connections,
             "is_default": host.rate is None and host.connections is None,
             "crawl_delay": host.crawl_delay,
             "paused_until": shown_time(host.ready_at) if host.is_paused(tx.now) else None,

@@ -4,11 +4,11 @@ import asyncio
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from crawlbeat.application.crawling import frontier
-from crawlbeat.application.crawling.fetch_page import Fetcher, judge_refusal
+from crawlbeat.application.crawling.fetch_page import Fetcher, fetch_page
 from crawlbeat.application.crawling.plan import CrawlPlan
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.common.errors import Throttled
@@ -16,10 +16,9 @@ from crawlbeat.domain.common.url_keys import page_key, same_site
 from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product, Seller
-from crawlbeat.domain.crawling.visit import Outcome, Visit
+from crawlbeat.domain.crawling.visit import Outcome
 from crawlbeat.domain.execution.failures import Disallowed, ErrorClass, HostPaused, TaskFailure
 from crawlbeat.domain.execution.hosts import Host, HostLimits
-from crawlbeat.domain.execution.task import Task
 from crawlbeat.domain.workflows.model import Crawl
 from crawlbeat.domain.workflows.templates import redact
 
@@ -44,14 +43,14 @@ class Sample:
 
 
 @dataclass
-class _Crowd:
+class _LinkGroup:
     """Links of one kind into one folder. If one of them holds a product, the others will too."""
 
-    waiting: deque[Task] = field(default_factory=deque)
+    waiting: deque[PageRequest] = field(default_factory=deque)
     hits: int = 0
     misses: int = 0
 
-    def promise(self) -> tuple[int, int]:
+    def score(self) -> tuple[int, int]:
         return 3 * self.hits - self.misses, len(self.waiting)
 
 
@@ -67,39 +66,39 @@ class Sampler:
     async def products(self, crawl: Crawl, seller: Seller, secrets: Mapping[str, str]) -> Sample:
         """The first few products that a crawl would find."""
         plan, seen = self.plan_for(crawl, seller), set[int]()
-        crowds: dict[tuple[str, str], _Crowd] = defaultdict(_Crowd)
+        link_groups: dict[tuple[str, str], _LinkGroup] = defaultdict(_LinkGroup)
         found: dict[object, Product] = {}
 
         def add(groups: list[Follow], depth: int, is_start: bool) -> None:
             for follow in groups:
-                payload = frontier.payload_of(follow, depth + (follow.deeper and not is_start))
-                payload |= {"is_start": True} if is_start else {}
+                below = depth + (follow.deeper and not is_start)
+                shared = frontier.request_for(follow, below, is_start)
                 for url in follow.urls[: frontier.MOST_AT_ONCE]:
-                    task = Task("page", "", url, payload)
                     if (key := hash((follow.page, page_key(url, follow.body)))) in seen:
                         continue
                     seen.add(key)
-                    crowds[follow.page, url.rstrip("/").rpartition("/")[0]].waiting.append(task)
+                    folder = url.rstrip("/").rpartition("/")[0]
+                    link_groups[follow.page, folder].waiting.append(replace(shared, url=url))
 
         async with self._sampling(secrets) as sample:
             add(plan.start(), 0, True)
             while sample.pages < MOST_PAGES and len(found) < ENOUGH_PRODUCTS:
-                if not (left := [each for each in crowds.values() if each.waiting]):
+                if not (left := [each for each in link_groups.values() if each.waiting]):
                     break
-                crowd = max(left, key=_Crowd.promise)
-                task = crowd.waiting.popleft()
+                group = max(left, key=_LinkGroup.score)
+                request = group.waiting.popleft()
                 sample.pages += 1
                 try:
-                    reading, is_start = await self._visit(plan, task, secrets)
+                    reading, is_start = await self._visit(plan, request, secrets)
                 except TaskFailure as failure:
                     sample.problem = sample.problem or redact(failure.reason, secrets)
                     reading, is_start = PageReading(), False
-                crowd.hits += bool(reading.products)
-                crowd.misses += not reading.products
+                group.hits += bool(reading.products)
+                group.misses += not reading.products
                 sample.needs_browser |= reading.needs_browser
                 for each in reading.products:
                     found[tuple(map(each.fields.get, ("sku", "url", "variant")))] = each
-                add(reading.follow, task.payload["depth"], is_start)
+                add(reading.follow, request.depth, is_start)
         sample.products = list(found.values())
         return sample
 
@@ -111,7 +110,7 @@ class Sampler:
         async with self._sampling(secrets) as sample:
             name = kind if kind in crawl.pages else crawl.start_page if crawl.pages else ""
             sample.pages = 1
-            response = await fetch_page(
+            response = await fetch_across_hosts(
                 lambda at: self._fetch(plan.web_request(PageRequest(at, name), secrets)),
                 url,
                 lambda location: same_site(host_of(location), host_of(url)),
@@ -140,22 +139,21 @@ class Sampler:
             self._busy -= 1
 
     async def _visit(
-        self, plan: CrawlPlan, task: Task, secrets: Mapping[str, str]
+        self, plan: CrawlPlan, request: PageRequest, secrets: Mapping[str, str]
     ) -> tuple[PageReading, bool]:
         """The reading, and whether what it follows still counts as the start."""
-        request, is_start = frontier.request_of(task), "is_start" in task.payload
-        try:
-            response = await self._fetch(plan.web_request(request, secrets))
-        except Disallowed:
-            if not (instead := plan.instead(request, None)) and is_start:
-                raise TaskFailure(ErrorClass.BLOCKED, _FORBIDDEN) from None
-            return PageReading(follow=instead or []), False
-        if response.status < 300:
-            return await asyncio.to_thread(plan.read, request, response), False
-        reading = judge_refusal(task, plan, request, response, Visit(Outcome.READ, 0))
-        if is_start and not reading.follow:
-            raise TaskFailure(ErrorClass.VALIDATION, f"the shop answered {response.status}")
-        return reading, is_start
+        result = await fetch_page(
+            plan,
+            request,
+            lambda: self._fetch(plan.web_request(request, secrets)),
+            lambda response: asyncio.to_thread(plan.read, request, response),
+        )
+        if request.is_start and not result.reading.follow:
+            if result.outcome == Outcome.DISALLOWED:
+                raise TaskFailure(ErrorClass.BLOCKED, _FORBIDDEN)
+            if status := result.error_status:
+                raise TaskFailure(ErrorClass.VALIDATION, f"the shop answered {status}")
+        return result.reading, request.is_start and result.error_status is not None
 
     async def _fetch(self, request: WebRequest) -> WebResponse:
         limits = await asyncio.to_thread(self.store.read, self._limits, host_of(request.url))
@@ -165,13 +163,13 @@ class Sampler:
         host = next(iter(tx.status.hosts_named([name])), Host(name))
         if host.is_paused(tx.now):
             raise HostPaused(host.pace(tx.now).wait, f"{name} is paused: {host.pause_reason}")
-        return host.limits(self.default_limits, {})
+        return host.limits(self.default_limits)
 
 
 _MOST_HOSTS = 5
 
 
-async def fetch_page(
+async def fetch_across_hosts(
     fetch: Callable[[str], Awaitable[WebResponse]],
     url: str,
     may_follow: Callable[[str], bool] = lambda location: True,

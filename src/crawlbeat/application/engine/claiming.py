@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from crawlbeat.application.crawling.frontier import memory_key
 from crawlbeat.application.engine.handler import LeasedTask
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.common.ids import new_uuid
@@ -84,11 +83,8 @@ def lease_tasks(
         LeasedTask(task, offset, contexts.get(task.run_id or 0), hosts.get(task.lane))
         for task in tasks
     ]
-    pages = [(each, memory_key(each.state, each.task)) for each in leased_tasks if each.host]
-    if pages:
-        remembered = tx.catalogue_queries.remembered_pages([key for _, key in pages])
-        for leased, key in pages:
-            leased.remembered = remembered.get(key)
+    for hook in tx.hooks.on_tasks_leased:
+        hook(tx, leased_tasks)
     return leased_tasks
 
 

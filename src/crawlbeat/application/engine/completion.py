@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from crawlbeat.application.crawling.frontier import admit
 from crawlbeat.application.engine.handler import Attempt, Done, LeaseLost
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.unit_of_work import Transaction
@@ -28,11 +27,12 @@ def complete_tasks(tx: Transaction, attempts: Sequence[Attempt]) -> set[int]:
     completion = _Completion(tx, tasks)
     held = tx.tasks.lock_leased({task.id: task.lease_token for task in tasks})
     attempts = [attempt for attempt in attempts if attempt[0].task.id in held]
-    done = [(each.task, outcome) for each, outcome in attempts if isinstance(outcome, Done)]
+    done = [outcome for _, outcome in attempts if isinstance(outcome, Done)]
     taken = tx.task_queries.existing_keys(
-        {new.dedupe_key for _, outcome in done for new in outcome.follow if new.dedupe_key}
+        {new.dedupe_key for outcome in done for new in outcome.follow if new.dedupe_key}
     )
-    tx.catalogues.remember_pages([outcome.page for _, outcome in done if outcome.page])
+    for hook in tx.hooks.on_tasks_done:
+        hook(tx, done)
     for leased, outcome in attempts:
         task = leased.task.copy()
         match outcome:
@@ -92,13 +92,20 @@ class _Completion:
         state = run.steps[task.step]
         state.open -= 1
         state.counts.update(done.counts)
-        state.crawl.update(done.notes)
-        if task.kind in ("page", "job"):
+        if done.update:
+            done.update(state)
+        if task.kind in self.tx.hooks.counted_tasks:
             state.count("done")
         if done.output is not None:
             state.output = done.output
         if done.follow:
-            self.run_writer.add_tasks(run, task.step, admit(state, done.follow, taken_keys))
+            for new in done.follow:
+                new.id = 0  # a transaction that deadlocked may have given it one
+            admit = self.tx.hooks.step_types[
+                self.run_writer.workflow(run).step(task.step).kind
+            ].admit
+            follow = admit(state, done.follow, taken_keys) if admit else done.follow
+            self.run_writer.add_tasks(run, task.step, follow)
         if done.ending:
             state.end(done.ending[0], self.tx.now, done.ending[1])
 
@@ -134,7 +141,7 @@ class _Completion:
             state = run.steps[task.step]
             state.open -= 1
             state.count("failed")
-            if task.kind != "page":  # a crawl outlives its pages
+            if task.kind not in self.tx.hooks.optional_tasks:
                 state.error = state.error or task.error
 
     def save(self) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from crawlbeat.application.unit_of_work import Transaction
-from crawlbeat.domain.crawling.visit import CachedPage
 from crawlbeat.domain.execution.failures import Postponed, TaskFailure
 from crawlbeat.domain.execution.hosts import Host, HostPace
 from crawlbeat.domain.execution.run import Run, Status, StepState
@@ -22,7 +21,7 @@ class LeasedTask:
     clock_offset: float  # the database's time minus this machine's
     context: tuple[Run, Workflow] | None = None
     host: Host | None = None
-    remembered: CachedPage | None = None
+    prefetched: object = None  # set by an `on_tasks_leased` hook
 
     @property
     def run(self) -> Run:
@@ -54,9 +53,9 @@ class Done:
     output: Any = None  # the step's output, for later steps
     follow: list[Task] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)  # set on the step
-    notes: dict[str, Any] = field(default_factory=dict)  # set in a crawl's bookkeeping
+    update: Callable[[StepState], None] | None = None  # called with the run locked
     ending: tuple[Status, str | None] | None = None  # ends the step
-    page: CachedPage | None = None
+    record: object = None  # stored by an `on_tasks_done` hook
     effect: Callable[[Transaction], None] | None = None
     after_commit: Callable[[], None] | None = None
 

@@ -90,7 +90,7 @@ def _time_out(tx: Transaction, run_ids: list[int]) -> None:
         if run.status != Status.RUNNING:
             continue
         if (runs.run_deadline(run) or now + 1) <= now:
-            run_writer.stop(run, Status.FAILED, f"timed out after {run.options['timeout']} s")
+            run_writer.stop(run, Status.FAILED, f"timed out after {run.options.timeout} s")
             continue
         for step in run_writer.workflow(run).steps:
             if (runs.step_deadline(run, step) or now + 1) <= now:

@@ -1,16 +1,20 @@
-"""The handlers and listeners that features register with the engine."""
+"""What features register with the engine: task handlers, and hooks in its transactions."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from crawlbeat.application.engine.handler import Handler, Pacer
-from crawlbeat.domain.execution.run import Run
-from crawlbeat.domain.execution.task import JOB_LANE, STEP_LANE, Task
+from crawlbeat.application.engine.handler import Done, Handler, LeasedTask, Pacer
+from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.execution.run import Run, StepState
+from crawlbeat.domain.execution.task import Task
+from crawlbeat.domain.scheduling.schedule import Schedule
 from crawlbeat.domain.workflows.model import Step
 
 
 @dataclass
 class HandlerRegistry:
+    """What one worker can run."""
+
     handlers: Mapping[str, Handler]  # by the kind of task
     window_of: Callable[[str], int]  # how many of a lane's tasks to hold; 0 leaves it to others
     functions: Callable[[], list[str]] = list  # the lanes of the Python functions it can run
@@ -19,30 +23,25 @@ class HandlerRegistry:
     pool_of: Callable[[str], str] = str  # lanes of one pool share their window
 
 
-def first_tasks(run: Run, step: Step) -> list[Task]:
-    """One task, but for a library job that was given many calls, which has one for each."""
-    retries = step.max_retries
-    if job := run.options.get("job"):
-        function = job["function"]
-        retries = retries if job.get("retries") is None else job["retries"]
-        return [
-            Task("job", JOB_LANE + function, function, call, max_retries=retries)
-            for call in job.pop("calls", None) or [{}]  # the tasks keep them, not the run
-        ]
-    if step.python:
-        function = step.python.function
-        return [Task("python", STEP_LANE + function, function, max_retries=retries)]
-    if step.http:
-        # A lane a user, so that one user's slow endpoints hold up nobody else's.
-        return [Task("http", f"http:{run.user_id}", step.http.url[:8000], max_retries=retries)]
-    if step.crawl:
-        return [Task("open", "open", _subject(run))]
-    return [Task(step.kind, step.kind, _subject(run), max_retries=retries)]
+@dataclass(frozen=True, slots=True)
+class StepType:
+    """How one kind of step turns into tasks. Each function is called with the run locked."""
+
+    first_tasks: Callable[[Run, Step], list[Task]]
+    # Added whenever the step has no open task, until one of its tasks ends the step.
+    closing_task: Callable[[Run], Task] | None = None
+    # Chooses which follow-up tasks to store, given the dedupe keys that are taken.
+    admit: Callable[[StepState, list[Task], set[int]], Iterable[Task]] | None = None
 
 
-def compare_task(run: Run) -> Task:
-    return Task("compare", "compare", _subject(run))
+@dataclass(frozen=True, slots=True)
+class Hooks:
+    """Every process has the same ones, since any of them may start or end a run."""
 
-
-def _subject(run: Run) -> str:
-    return run.seller.url if run.seller else ""
+    step_types: Mapping[str, StepType]  # by the kind of step
+    counted_tasks: Collection[str]  # the kinds of task that count as a step's progress
+    optional_tasks: Collection[str]  # the kinds of task that can fail without failing their step
+    on_tasks_leased: Sequence[Callable[[Transaction, Sequence[LeasedTask]], None]]
+    on_tasks_done: Sequence[Callable[[Transaction, Sequence[Done]], None]]
+    # Called before the runs are saved, with their schedules by id.
+    on_runs_ended: Sequence[Callable[[Transaction, Sequence[Run], Mapping[int, Schedule]], None]]

@@ -3,9 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 
-from crawlbeat.application.alerts.run_ended import report_endings
 from crawlbeat.application.engine import statistics
-from crawlbeat.application.engine.registry import compare_task, first_tasks
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.execution import run as runs
 from crawlbeat.domain.execution.run import OPEN, Run, Status, StepState
@@ -75,17 +73,18 @@ class RunWriter:
 
     def advance(self, run: Run) -> None:
         """Close the steps that have no task left, start those that follow, or end the run."""
-        now, workflow = self.tx.now, self.workflow(run)
+        now, workflow, step_types = self.tx.now, self.workflow(run), self.tx.hooks.step_types
         for step in workflow.steps:
             state = run.steps[step.name]
             if state.status != Status.RUNNING or state.open:
                 continue
-            if step.crawl and not state.error:
-                self.add_tasks(run, step.name, [compare_task(run)])
+            closing_task = step_types[step.kind].closing_task
+            if closing_task and not state.error:
+                self.add_tasks(run, step.name, [closing_task(run)])
             else:
                 state.end(Status.FAILED if state.error else Status.COMPLETED, now, state.error)
         for step in runs.steps_to_start(run, workflow, now):
-            self.add_tasks(run, step.name, first_tasks(run, step))
+            self.add_tasks(run, step.name, step_types[step.kind].first_tasks(run, step))
         if ending := runs.verdict(run):
             self._end(run, *ending)
         else:
@@ -115,7 +114,8 @@ class RunWriter:
     def save(self) -> None:
         self._count_ended()
         ended, self._ended = self._ended, []
-        report_endings(self.tx, ended, self.schedules)
+        for hook in self.tx.hooks.on_runs_ended:
+            hook(self.tx, ended, self.schedules)
         self.tx.runs.save(self.runs.values())
         self.tx.runs.add(self._new_runs)
         for run, task in self._new_tasks:

@@ -2,16 +2,15 @@
 
 import logging
 from collections.abc import Collection
-from dataclasses import asdict
 from datetime import datetime
-from typing import Any
 
 from crawlbeat.application.engine.heartbeat import Heartbeat
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.statistics import observe
 from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.common.codec import decode
 from crawlbeat.domain.common.errors import Unavailable
-from crawlbeat.domain.execution.run import Run, Status
+from crawlbeat.domain.execution.run import JobSpec, Run, RunOptions, Status
 from crawlbeat.domain.scheduling.misfires import Firing, Misfire, overdue, plan_firing
 from crawlbeat.domain.scheduling.schedule import Schedule
 
@@ -27,13 +26,11 @@ class RunMaker:
     def __call__(
         self, schedule: Schedule, due: datetime, origin: str = "schedule", run_key: str = ""
     ) -> Run:
-        options: dict[str, Any] = {}
-        if schedule.seller_id:
-            options["seller"] = asdict(self._sellers[schedule.seller_id])
-        if schedule.job:
-            options["job"] = schedule.job | {"id": schedule.job_id}
-        if schedule.run_timeout_seconds:
-            options["timeout"] = schedule.run_timeout_seconds
+        options = RunOptions(
+            self._sellers[schedule.seller_id] if schedule.seller_id else None,
+            decode(JobSpec, schedule.job | {"id": schedule.job_id}) if schedule.job else None,
+            schedule.run_timeout_seconds or None,
+        )
         return Run(
             schedule.user_id,
             schedule.workflow_id,

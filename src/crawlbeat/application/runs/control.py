@@ -1,9 +1,8 @@
 """Starting, cancelling and retrying runs by hand. Callers check permissions first."""
 
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
-from typing import Any
 
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import RunMaker
@@ -11,7 +10,7 @@ from crawlbeat.application.engine.statistics import take_back_ending
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
 from crawlbeat.domain.common.ids import new_uuid
-from crawlbeat.domain.execution.run import OPEN, Pruned, Run, Status, StepState
+from crawlbeat.domain.execution.run import OPEN, Pruned, Run, RunOptions, Status, StepState
 from crawlbeat.domain.execution.task import TaskStatus
 from crawlbeat.domain.scheduling.schedule import TICK, Schedule
 
@@ -23,12 +22,12 @@ def start(
     user_id: int,
     workflow_id: int,
     seller_id: int | None = None,
-    options: dict[str, Any] | None = None,
+    options: RunOptions | None = None,
 ) -> Run:
     """Run a workflow now, without a schedule."""
-    options = dict(options or {})
+    options = options or RunOptions()
     if seller_id:
-        options["seller"] = asdict(tx.definitions.sellers([seller_id])[seller_id])
+        options = replace(options, seller=tx.definitions.sellers([seller_id])[seller_id])
     definition_id = tx.definitions.current([workflow_id])[workflow_id]
     run = Run(user_id, workflow_id, definition_id, tx.now, tx.now, "manual")
     run.seller_id, run.options = seller_id, options
@@ -98,15 +97,15 @@ def retry(tx: Transaction, run_id: int) -> Run:
 def accept(tx: Transaction, run_id: int) -> Run:
     """Believe a crawl that was set aside as suspect, and go on with the steps after it."""
     run_writer, run = _lock_run(tx, run_id)
-    suspect = [state for state in run.steps.values() if state.crawl.get("suspect")]
+    suspect = [state for state in run.steps.values() if state.is_suspect]
     if not suspect or run.status in OPEN:
         raise Conflict("the run has no suspect crawl to accept", code="NOT_SUSPECT")
     if run.tasks_pruned:
         raise Conflict("its pages are no longer kept; accept a newer run", code="RUN_PRUNED")
     _reopen(run_writer, run)
     for name, state in run.steps.items():
-        if state.crawl.pop("suspect", False):
-            state.crawl["accepted"] = True
+        if state.crawl and state.crawl.suspect:
+            state.crawl.suspect, state.crawl.accepted = False, True
             state.status, state.error, state.started = Status.RUNNING, None, tx.now.timestamp()
         elif state.status == Status.SKIPPED:
             run.steps[name] = StepState()
@@ -119,7 +118,7 @@ def _retry_step(run_writer: RunWriter, run: Run, name: str) -> None:
     tx, state = run_writer.tx, run.steps[name]
     ids = tx.task_queries.ids_of_step(run.id, name, (TaskStatus.FAILED, TaskStatus.CANCELLED))
     is_crawl = run_writer.workflow(run).step(name).crawl is not None
-    if not ids or (is_crawl and (run.tasks_pruned or state.crawl.get("suspect"))):
+    if not ids or (is_crawl and (run.tasks_pruned or state.is_suspect)):
         # Nothing of it failed, or what it read is gone or in doubt: it starts over.
         tx.tasks.delete_of_step(run.id, name)
         run.steps[name] = StepState()
@@ -134,8 +133,8 @@ def _retry_step(run_writer: RunWriter, run: Run, name: str) -> None:
     state.status, state.error, state.started = Status.RUNNING, None, tx.now.timestamp()
     state.open, state.finished = len(ids), None
     state.counts.pop("failed", None)
-    state.crawl.pop("rechecked", None)
-    state.crawl.pop("confirmed", None)
+    if state.crawl:
+        state.crawl.rechecked = state.crawl.confirmed = False
 
 
 def _reopen(run_writer: RunWriter, run: Run) -> None:

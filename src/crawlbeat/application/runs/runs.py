@@ -120,7 +120,7 @@ def run_views(tx: Transaction, found: Sequence[Run]) -> list[RunView]:
                 "workflow_id": workflow.uuid if workflow else None,
                 "workflow": definition.name,
                 "seller_id": seller.uuid if seller else None,
-                "seller": seller.name if seller else run.options.get("seller", {}).get("name"),
+                "seller": seller.name if seller else run.seller.name if run.seller else None,
                 "status": str(run.status),
                 "origin": run.origin,
                 "scheduled_for": iso(run.scheduled_for),
@@ -155,7 +155,7 @@ def _step_view(step: Step, state: StepState) -> StepView:
         "coverage": coverage.counts(coverage.of_steps([state])),
         "open_tasks": state.open,
         "progress": round(ended / (ended + state.open or 1), 4) if state.status in OPEN else 1.0,
-        "suspect": bool(state.crawl.get("suspect")),
+        "suspect": state.is_suspect,
     }
 
 

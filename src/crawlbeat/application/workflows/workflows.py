@@ -1,7 +1,6 @@
 """Workflows. `known_functions` names the functions that the operator registered for steps."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
@@ -111,17 +110,10 @@ def delete_workflow(tx: Transaction, user: User, ref: str) -> None:
     tx.workflows.delete(owned.id)
 
 
-def run_workflow(
-    tx: Transaction,
-    user: User,
-    ref: str,
-    seller: str | None = None,
-    options: dict[str, Any] | None = None,
-) -> RunView:
-    """`options` are the operator's, such as allow_host: never pass on what a request sent."""
+def run_workflow(tx: Transaction, user: User, ref: str, seller: str | None = None) -> RunView:
     owned = lock_workflow(tx, user, ref)
     subject = seller_for(tx, user, owned, seller)
-    run = control.start(tx, owned.user_id, owned.id, subject.id if subject else None, options)
+    run = control.start(tx, owned.user_id, owned.id, subject.id if subject else None)
     return runs.run_views(tx, [run])[0]
 
 

@@ -1,9 +1,6 @@
 """How many of a shop's product pages a crawl could read."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
-
-from crawlbeat.domain.common.stored import from_stored
 
 MAX_LISTED = 1000
 
@@ -27,10 +24,3 @@ class Coverage:
 
     def first(self, count: int) -> Coverage:
         return replace(self, unread_pages=self.unread_pages[:count])
-
-
-def coverage_from(stored: dict[str, Any] | None) -> Coverage | None:
-    if stored is None:
-        return None
-    pages = [from_stored(UnreadPage, each) for each in stored.get("unread_pages", ())]
-    return from_stored(Coverage, stored | {"unread_pages": pages})

@@ -68,6 +68,8 @@ class PageRequest:
     recheck: bool = False
     # A recheck of a page that this crawl has fetched already, before a change on it is reported.
     confirm: bool = False
+    is_start: bool = False  # the crawl's start URL, or where that redirects to
+    too_deep: bool = False  # past the depth cap, so it is counted and not fetched
 
 
 @dataclass(slots=True)

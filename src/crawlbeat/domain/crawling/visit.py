@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
 
-from crawlbeat.domain.common.stored import from_stored
-from crawlbeat.domain.crawling.pages import Follow, Listing, PageReading, Product
+from crawlbeat.domain.common.codec import Stored
+from crawlbeat.domain.crawling.pages import Listing, PageReading, Product
 
 # Raise it when pages come to be read differently. No 304 then confirms an old reading, and what
 # differs only because of the reader is a correction.
@@ -44,6 +43,10 @@ class Visit:
     overrules_bulk: bool = False
     reader: int = READER_VERSION
 
+    @staticmethod
+    def upgrade(stored: Stored, written_as: int) -> Stored:
+        return {"reader": 1} | stored
+
 
 @dataclass(slots=True)
 class CachedPage:
@@ -56,20 +59,3 @@ class CachedPage:
     last_modified: str | None
     reading: PageReading
     fetched_at: datetime | None = None  # set when it is stored
-
-
-def visit_from(stored: dict[str, Any]) -> Visit:
-    return from_stored(Visit, {"reader": 1} | _with_parts(stored))
-
-
-def reading_from(stored: dict[str, Any]) -> PageReading:
-    follow = [from_stored(Follow, each) for each in stored.get("follow", ())]
-    return from_stored(PageReading, _with_parts(stored) | {"follow": follow})
-
-
-def _with_parts(stored: dict[str, Any]) -> dict[str, Any]:
-    listing = stored.get("listing")
-    return stored | {
-        "products": [from_stored(Product, each) for each in stored.get("products", ())],
-        "listing": listing and from_stored(Listing, listing),
-    }

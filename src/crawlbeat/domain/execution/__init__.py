@@ -1,1 +1,1 @@
-"""Runs, tasks, retries, host leases and heartbeats. It imports no feature."""
+"""Runs, tasks, retries, host leases and heartbeats. It uses workflows and the state of a crawl."""

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
 from crawlbeat.domain.execution.heartbeat import SET_BACK
+from crawlbeat.domain.execution.run import RunOptions
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +44,13 @@ class Host:
     saved_at: datetime | None = None
     id: int = 0
 
-    def limits(self, default: HostLimits, options: dict[str, Any]) -> HostLimits:
+    def limits(self, default: HostLimits, options: RunOptions | None = None) -> HostLimits:
         rate = default.rate if self.rate is None else self.rate
         connections = self.connections or default.connections
-        return HostLimits(options.get("rate", rate), options.get("connections", connections))
+        if options is None:
+            return HostLimits(rate, connections)
+        rate = rate if options.rate is None else options.rate
+        return HostLimits(rate, options.connections or connections)
 
     def pace(self, now: datetime) -> HostPace:
         wait = (self.ready_at - now).total_seconds() if self.ready_at else 0.0

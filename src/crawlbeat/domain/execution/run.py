@@ -6,7 +6,9 @@ from datetime import datetime
 from enum import IntEnum, StrEnum
 from typing import Any
 
+from crawlbeat.domain.common.codec import Stored
 from crawlbeat.domain.common.ids import new_uuid
+from crawlbeat.domain.crawling.crawl_state import CrawlState
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.workflows.model import Step, Workflow
 
@@ -36,21 +38,64 @@ OPEN = (Status.PENDING, Status.RUNNING)
 ENDED_WELL = (Status.COMPLETED, Status.PARTIAL)
 
 
-@dataclass
+@dataclass(frozen=True, slots=True)
+class Call:
+    """The arguments of one call of a library job."""
+
+    args: list[Any] = field(default_factory=list)
+    kwargs: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class JobSpec:
+    """A function that the Python library runs."""
+
+    function: str  # its import path
+    retries: int | None = None
+    id: str | None = None  # of a scheduled job
+    args: list[Any] = field(default_factory=list)
+    kwargs: dict[str, Any] = field(default_factory=dict)
+    calls: list[Call] | None = None  # of an enqueued job, until each has become a task
+
+
+@dataclass(frozen=True, slots=True)
+class RunOptions:
+    """What a run was started with."""
+
+    seller: Seller | None = None
+    job: JobSpec | None = None
+    timeout: int | float | None = None  # seconds
+    # The rest is set by an operator who waits for the crawl at a terminal.
+    is_awaited: bool = False
+    allow_host: str | None = None
+    max_pages: int | None = None
+    rate: float | None = None
+    connections: int | None = None
+
+
+@dataclass(slots=True)
 class StepState:
-    status: str = Status.PENDING
+    status: Status = Status.PENDING
     open: int = 0  # its unfinished tasks; exact, because the run is locked whenever one changes
     started: float | None = None  # Unix time
     finished: float | None = None
     error: str | None = None
     output: Any = None
     counts: dict[str, int] = field(default_factory=dict)
-    crawl: dict[str, Any] = field(default_factory=dict)  # a crawl's bookkeeping
+    crawl: CrawlState | None = None
+
+    @staticmethod
+    def upgrade(stored: Stored, written_as: int) -> Stored:
+        return stored | {"crawl": stored.get("crawl") or None}
+
+    @property
+    def is_suspect(self) -> bool:
+        return bool(self.crawl and self.crawl.suspect)
 
     def count(self, name: str, amount: int = 1) -> None:
         self.counts[name] = self.counts.get(name, 0) + amount
 
-    def end(self, status: str, now: datetime, error: str | None = None) -> None:
+    def end(self, status: Status, now: datetime, error: str | None = None) -> None:
         self.status, self.error, self.finished, self.open = status, error, now.timestamp(), 0
 
 
@@ -65,9 +110,7 @@ class Run:
     run_key: str = ""  # empty for a firing, so that its due time alone makes it unique
     schedule_id: int | None = None
     seller_id: int | None = None
-    # What the run started with: seller, job, timeout, and the operator's allow_host, rate,
-    # connections, max_pages and patience.
-    options: dict[str, Any] = field(default_factory=dict)
+    options: RunOptions = field(default_factory=RunOptions)
     status: str = Status.PENDING
     steps: dict[str, StepState] = field(default_factory=dict)
     started_at: datetime | None = None
@@ -86,7 +129,7 @@ class Run:
 
     @property
     def seller(self) -> Seller | None:
-        return Seller(**self.options["seller"]) if "seller" in self.options else None
+        return self.options.seller
 
     def total(self, count: str) -> int:
         return sum(state.counts.get(count, 0) for state in self.steps.values())
@@ -142,7 +185,7 @@ def deadline(run: Run, workflow: Workflow) -> float | None:
 
 
 def run_deadline(run: Run) -> float | None:
-    timeout: float | None = run.options.get("timeout")
+    timeout = run.options.timeout
     return run.started_at.timestamp() + timeout if timeout and run.started_at else None
 
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import Any
 
+from crawlbeat.domain.common.codec import Stored
 from crawlbeat.domain.common.ids import new_uuid
 
 MAX_RETRIES = 3
@@ -47,7 +48,7 @@ class Task:
     kind: str  # chooses the handler
     lane: str
     request_url: str
-    payload: dict[str, Any] = field(default_factory=dict)
+    payload: Stored = field(default_factory=dict)  # a dataclass that its handler decodes
     dedupe_key: int | None = None  # unique within the run
     max_retries: int = MAX_RETRIES
     # The rest is filled in as the task joins its run. An alert's delivery has no run.

@@ -8,9 +8,8 @@ from typing import Any
 import orjson
 
 from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.execution.run import Call
 from crawlbeat.entrypoints.library.functions import Function
-
-Call = dict[str, Any]  # args and kwargs, each left out if empty
 
 MAX_CALL_BYTES = 65_536
 CALLS_A_RUN = 500
@@ -46,7 +45,7 @@ def _checked(function: Function, args: Any, kwargs: Any) -> tuple[Call, int]:
         raise Invalid("give a list or a tuple, such as (value,)", field="args")
     if not isinstance(kwargs, dict | None) and not isinstance(kwargs, Mapping):
         raise Invalid("give a dict", field="kwargs")
-    call: Call = {"args": list(args)} if args else {}
+    call: dict[str, Any] = {"args": list(args)} if args else {}
     if kwargs:
         call["kwargs"] = dict(kwargs)
     try:
@@ -60,7 +59,7 @@ def _checked(function: Function, args: Any, kwargs: Any) -> tuple[Call, int]:
     if copy != call and (problem := next(_not_json(call), problem)):
         raise Invalid(f"{problem[1]} cannot be stored as JSON; {_JSON}", field=problem[0])
     _refuse_misfit(function, len(args or ()), tuple(kwargs or ()))
-    return copy, len(text)
+    return Call(**copy), len(text)
 
 
 def _not_json(value: Any, where: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:

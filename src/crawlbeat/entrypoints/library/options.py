@@ -9,6 +9,7 @@ from crawlbeat.application.jobs import Wanted
 from crawlbeat.domain.catalogue.seller import MAX_NAME
 from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.common.text import checked_count, checked_text
+from crawlbeat.domain.execution.run import JobSpec
 from crawlbeat.domain.scheduling.cron.keywords import cron_from_keywords, zone_name
 from crawlbeat.domain.scheduling.schedule import Schedule
 from crawlbeat.domain.scheduling.spec import TRIGGER_FIELDS
@@ -66,7 +67,8 @@ def wanted_job(function: Function, path: str, job_id: Any, options: Mapping[str,
         raise Invalid(_INSTEAD.get(name, f"no such option; there are {known}"), field=str(name))
     rest = dict(options)
     call = checked_call(function, rest.pop("args", None), rest.pop("kwargs", None))
-    job = {**job_of(path, rest.pop("retries", None)), "args": [], "kwargs": {}, **call}
+    retries = job_of(path, rest.pop("retries", None)).retries
+    job = {"function": path, "retries": retries, "args": call.args, "kwargs": call.kwargs}
     spec = _DEFAULTS | _take_trigger(rest) | {"name": rest.pop("name", None) or job_id}
     for keyword, value in rest.items():
         if keyword in ("start_date", "end_date"):
@@ -79,9 +81,9 @@ def wanted_job(function: Function, path: str, job_id: Any, options: Mapping[str,
     return Wanted(job_id, job, spec)
 
 
-def job_of(path: str, retries: int | None) -> dict[str, Any]:
+def job_of(path: str, retries: int | None) -> JobSpec:
     checked = None if retries is None else checked_count(retries, "retries", 0, 100)
-    return {"function": path, "retries": checked}
+    return JobSpec(path, checked)
 
 
 def in_keywords(error: Invalid) -> Invalid:

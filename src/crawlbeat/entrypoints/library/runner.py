@@ -11,7 +11,9 @@ from typing import Any
 from crawlbeat.application.engine.handler import Done, LeasedTask
 from crawlbeat.application.engine.registry import HandlerRegistry
 from crawlbeat.application.workflows.steps.calling import JobContext, call_function
+from crawlbeat.domain.common.codec import decode
 from crawlbeat.domain.common.errors import Invalid
+from crawlbeat.domain.execution.run import Call
 from crawlbeat.domain.execution.task import JOB_LANE
 from crawlbeat.entrypoints.library import functions
 from crawlbeat.entrypoints.library.functions import Function
@@ -84,10 +86,11 @@ class Runner:
 
     async def _run(self, work: LeasedTask) -> Done:
         task, run = work.task, work.run
-        job = run.options["job"]
-        call = task.payload or job
+        job = run.options.job
+        assert job
+        call = decode(Call, task.payload) if task.payload else job
         context = JobContext(
-            job.get("id") or job["function"],
+            job.id or job.function,
             run.uuid,
             run.scheduled_for,
             task.idempotency_key,
@@ -95,10 +98,10 @@ class Runner:
         )
         await call_function(
             self._functions[task.lane],
-            call.get("args", ()),
-            call.get("kwargs", {}),
+            call.args,
+            call.kwargs,
             context,
-            retries_any_error=job.get("retries") is not None,
+            retries_any_error=job.retries is not None,
             loop=self._loop,
         )
         return Done()

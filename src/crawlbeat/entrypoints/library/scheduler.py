@@ -15,7 +15,7 @@ from crawlbeat.application.workflows.steps.calling import current_job
 from crawlbeat.bootstrap import build_engine
 from crawlbeat.domain.common.errors import Conflict, Invalid
 from crawlbeat.domain.common.text import checked_count
-from crawlbeat.domain.execution.run import OPEN
+from crawlbeat.domain.execution.run import OPEN, Call, JobSpec
 from crawlbeat.entrypoints.library.arguments import checked_batches, checked_call
 from crawlbeat.entrypoints.library.collector import collecting_less_often
 from crawlbeat.entrypoints.library.database import LibraryStore
@@ -228,7 +228,7 @@ class PersistentScheduler:
             raise in_keywords(refused.error) from None
         return job_id
 
-    async def _enqueue(self, job: dict[str, Any], calls: list[dict[str, Any]]) -> str:
+    async def _enqueue(self, job: JobSpec, calls: list[Call]) -> str:
         database = await self._open()
         return (await database.write(jobs.enqueue, database.workflow, job, calls)).uuid
 

@@ -23,6 +23,7 @@ from crawlbeat.adapters.sql.core.session import Adapter, locked
 from crawlbeat.adapters.sql.service.tables import counters
 from crawlbeat.domain.catalogue.item import Catalogue, Change, Correction, Item
 from crawlbeat.domain.catalogue.seller import OwnedSeller
+from crawlbeat.domain.common.codec import encode
 from crawlbeat.domain.common.ids import new_uuid
 from crawlbeat.domain.crawling.visit import CachedPage
 
@@ -76,8 +77,12 @@ class SqlCatalogueCommands(Adapter):
         ]
         self.sql.insert(corrections, rows)
 
-    def remember_pages(self, batch: Collection[CachedPage]) -> None:
-        by_key = {page.key: row_of(page, _PAGE) | {"fetched_at": self.sql.now} for page in batch}
+    def cache_pages(self, batch: Collection[CachedPage]) -> None:
+        by_key = {
+            page.key: row_of(page, _PAGE)
+            | {"reading": encode(page.reading), "fetched_at": self.sql.now}
+            for page in batch
+        }
         rows = [by_key[key] for key in sorted(by_key)]
         self.sql.upsert(pages, rows, ["key"], dict.fromkeys(names_of(pages), "{new}"))
 

@@ -1,13 +1,17 @@
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
+import orjson
+
 from crawlbeat.adapters.sql.catalogue import tables
-from crawlbeat.adapters.sql.codecs import baseline_document, baseline_from
 from crawlbeat.adapters.sql.core.mappers import columns_of, names_of, row_of
 from crawlbeat.adapters.sql.core.session import Row
-from crawlbeat.domain.catalogue.coverage import coverage_from
+from crawlbeat.domain.catalogue.baseline import Baseline, Place
+from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.item import Catalogue, Evidence, Home, Item
-from crawlbeat.domain.common.stored import from_stored
+from crawlbeat.domain.common.codec import Stored, Unreadable, decode, encode
+from crawlbeat.domain.crawling.pages import PageReading
+from crawlbeat.domain.crawling.visit import CachedPage
 
 CATALOGUE_COLUMNS = columns_of(Catalogue, tables.catalogues)
 
@@ -21,13 +25,17 @@ ITEM_COLUMNS = [
 
 def catalogue_from(row: Row) -> Catalogue:
     found = Catalogue(*row)
-    found.places, found.coverage = baseline_from(row.places), coverage_from(row.coverage)
+    found.places = row.places and _baseline_from(row.places)
+    found.coverage = row.coverage and decode(Coverage, row.coverage)
     return found
 
 
 def catalogue_row(saved: Catalogue) -> dict[str, Any]:
     row = row_of(saved, ["id", *names_of(tables.catalogues)])
-    return row | {"places": baseline_document(saved.places)}
+    return row | {
+        "places": saved.places and _stored_baseline(saved.places),
+        "coverage": saved.coverage and encode(saved.coverage),
+    }
 
 
 def item_from(row: Row) -> Item:
@@ -35,12 +43,32 @@ def item_from(row: Row) -> Item:
     item = Item(*row[:split])
     read = zip(ITEM_FIELD_COLUMNS, row[split:], strict=True)
     item.fields = {name: value for name, value in read if value is not None} | item.fields
-    item.home = from_stored(Home, row.home or {})
-    item.evidence = from_stored(Evidence, row.evidence or {})
+    item.home = decode(Home, row.home or {})
+    item.evidence = decode(Evidence, row.evidence or {})
     return item
 
 
 def item_row(item: Item) -> dict[str, Any]:
     extra = dict(item.fields)
     row = row_of(item, _ITEM_STATE) | {name: extra.pop(name, None) for name in ITEM_FIELD_COLUMNS}
-    return row | {"extra": extra}
+    return row | {"extra": extra, "home": encode(item.home), "evidence": encode(item.evidence)}
+
+
+def cached_page_from(row: Row) -> CachedPage | None:
+    """None if it cannot be read, so that the page is fetched again."""
+    page = CachedPage(*row)
+    try:
+        page.reading = decode(PageReading, orjson.loads(row.reading))
+    except Unreadable, orjson.JSONDecodeError:
+        return None
+    return page
+
+
+def _stored_baseline(baseline: Baseline) -> Stored:
+    """Each place is a row of values, since there may be a hundred thousand."""
+    return encode(baseline) | {"places": [(key, *each) for key, each in baseline.places.items()]}
+
+
+def _baseline_from(stored: Stored) -> Baseline:
+    places = {row[0]: Place(*row[1 : len(Place._fields) + 1]) for row in stored.get("places", ())}
+    return replace(decode(Baseline, stored | {"places": {}}), places=places)

@@ -4,7 +4,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.catalogue.mappers import ITEM_COLUMNS, ITEM_FIELD_COLUMNS, item_from
+from crawlbeat.adapters.sql.catalogue.mappers import (
+    ITEM_COLUMNS,
+    ITEM_FIELD_COLUMNS,
+    cached_page_from,
+    item_from,
+)
 from crawlbeat.adapters.sql.catalogue.tables import (
     catalogues,
     changes,
@@ -22,16 +27,23 @@ from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, schedules
 from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter, SellerSummary
 from crawlbeat.application.ports import Projection, given
-from crawlbeat.domain.catalogue.coverage import Coverage, coverage_from
+from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.item import Item
 from crawlbeat.domain.catalogue.seller import OwnedSeller
+from crawlbeat.domain.common.codec import decode
 from crawlbeat.domain.common.text import is_storable, is_uuid
 from crawlbeat.domain.common.urls import host_of
-from crawlbeat.domain.crawling.visit import CachedPage, reading_from
+from crawlbeat.domain.crawling.visit import CachedPage
 from crawlbeat.domain.execution.run import Status
 
 _ITEMS = sa.select(*ITEM_COLUMNS)
-_PAGES = sa.select(*columns_of(CachedPage, pages)).where(among(pages.c.key, "keys"))
+# The reading comes as text, so that one row of broken JSON fails alone.
+_PAGES = sa.select(
+    *(
+        sa.type_coerce(column, sa.Text).label("reading") if column is pages.c.reading else column
+        for column in columns_of(CachedPage, pages)
+    )
+).where(among(pages.c.key, "keys"))
 
 
 class SqlCatalogueQueries(Adapter):
@@ -47,7 +59,7 @@ class SqlCatalogueQueries(Adapter):
 
     def coverages(self, seller_id: int) -> list[Coverage]:
         select = sa.select(catalogues.c.coverage).filter_by(seller_id=seller_id)
-        return list(filter(None, map(coverage_from, self.sql.column(select))))
+        return [decode(Coverage, each) for each in self.sql.column(select) if each]
 
     def corrections(self, item_id: int, limit: int) -> list[Projection]:
         select = corrections.select().filter_by(item_id=item_id).order_by(corrections.c.id.desc())
@@ -66,12 +78,9 @@ class SqlCatalogueQueries(Adapter):
         )
         return {row[0]: row[1] for row in self.sql.all(select)}
 
-    def remembered_pages(self, keys: Collection[int]) -> dict[int, CachedPage]:
-        found = {}
-        for row in self.sql.all(_PAGES, keys=list(keys)):
-            found[row.key] = page = CachedPage(*row)
-            page.reading = reading_from(row.reading)
-        return found
+    def cached_pages(self, keys: Collection[int]) -> dict[int, CachedPage]:
+        found = map(cached_page_from, self.sql.all(_PAGES, keys=list(keys)))
+        return {page.key: page for page in found if page}
 
 
 # Look-ups instead of joins, so that no planner leaves the index that gives the order.

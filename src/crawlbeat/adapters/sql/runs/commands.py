@@ -3,9 +3,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from crawlbeat.adapters.sql.core.mappers import names_of, row_of
+from crawlbeat.adapters.sql.core.mappers import names_of
 from crawlbeat.adapters.sql.core.session import Adapter, among, locked
-from crawlbeat.adapters.sql.runs.mappers import RUN_COLUMNS, run_from
+from crawlbeat.adapters.sql.runs.mappers import RUN_COLUMNS, run_from, run_row
 from crawlbeat.adapters.sql.runs.tables import runs
 from crawlbeat.adapters.sql.tasks.tables import outbox, tasks
 from crawlbeat.adapters.sql.workflows.tables import workflows
@@ -16,6 +16,7 @@ _ALL = names_of(runs)
 _PROGRESS = [
     "id",
     "status",
+    "options",
     "steps",
     "started_at",
     "finished_at",
@@ -33,12 +34,12 @@ _LOCK = locked(_SELECT.where(among(runs.c.id)))
 
 class SqlRunCommands(Adapter):
     def add(self, new: Sequence[Run]) -> None:
-        ids = self.sql.insert_for_ids(runs, [row_of(run, _ALL) for run in new])
+        ids = self.sql.insert_for_ids(runs, [run_row(run, _ALL) for run in new])
         for run, id_ in zip(new, ids, strict=True):
             run.id = id_
 
     def save(self, changed: Collection[Run]) -> None:
-        self.sql.update(runs, [row_of(run, _PROGRESS) for run in changed])
+        self.sql.update(runs, [run_row(run, _PROGRESS) for run in changed])
 
     def lock(self, ids: Collection[int]) -> list[Run]:
         return [run_from(row) for row in self.sql.all(_LOCK, ids=list(ids))]

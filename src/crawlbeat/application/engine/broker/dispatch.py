@@ -118,7 +118,7 @@ class Dispatcher:
         if not (first := self._head(tx, fleet, lane, 1)):
             return []
         runs = tx.run_queries.find([first[0].run_id or 0])
-        limits = host.limits(self._limits, runs[0].options if runs else {})
+        limits = host.limits(self._limits, runs[0].options if runs else None)
         window = host_window(limits, host.crawl_delay)
         return self._head(tx, fleet, lane, window - in_hand if in_hand <= window / 2 else 0)
 

@@ -9,7 +9,7 @@ import typer
 from crawlbeat.domain.common.errors import Invalid, NotFound
 from crawlbeat.entrypoints.cli.commands.catalogue import print_items
 from crawlbeat.entrypoints.cli.database import Database, database
-from crawlbeat.entrypoints.cli.options import ShopUrl, WorkflowFile, given, workflow_or_name
+from crawlbeat.entrypoints.cli.options import ShopUrl, WorkflowFile, workflow_or_name
 from crawlbeat.entrypoints.cli.output import File, Format, Output
 from crawlbeat.entrypoints.cli.terminal import progress, say
 
@@ -51,12 +51,12 @@ def crawl(
     from crawlbeat.application.crawling.foreground import begin_crawl
     from crawlbeat.application.crawling.hosts import FASTEST_RATE, SLOWEST_RATE
     from crawlbeat.domain.catalogue.seller import checked_seller
-    from crawlbeat.domain.execution.run import ENDED_WELL
+    from crawlbeat.domain.execution.run import ENDED_WELL, RunOptions
 
     url, out, recipe = checked_seller(url).url, Output(format, output), workflow_or_name(workflow)
     if rate and not SLOWEST_RATE <= rate <= FASTEST_RATE:
         raise Invalid(f"give 0 for no limit, or {SLOWEST_RATE} to {FASTEST_RATE:,}", field="--rate")
-    limits = given(rate=rate, connections=concurrency, max_pages=max_pages)
+    limits = RunOptions(rate=rate, connections=concurrency, max_pages=max_pages)
     with database() as db:
         run, is_resumed = db.write(
             lambda tx, admin: begin_crawl(tx, admin, url, db.workflow_id(tx, recipe), limits)

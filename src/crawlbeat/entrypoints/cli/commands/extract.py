@@ -123,7 +123,7 @@ async def _fetch(seller: Seller, step: Step | None) -> WebResponse:
 
     from crawlbeat.adapters.http.client import HttpClient
     from crawlbeat.adapters.http.polite import PoliteFetcher
-    from crawlbeat.application.crawling.preview import fetch_page
+    from crawlbeat.application.crawling.preview import fetch_across_hosts
     from crawlbeat.domain.common.urls import host_of
     from crawlbeat.domain.common.web import WebRequest
     from crawlbeat.domain.execution.failures import TaskFailure
@@ -148,7 +148,9 @@ async def _fetch(seller: Seller, step: Step | None) -> WebResponse:
         stack.push_async_callback(client.close)
         stack.push_async_callback(fetcher.close)
         try:
-            return await fetch_page(lambda url: fetcher.fetch(request_for(url), limits), seller.url)
+            return await fetch_across_hosts(
+                lambda url: fetcher.fetch(request_for(url), limits), seller.url
+            )
         except TaskFailure as failure:
             failure.reason = redact(failure.reason, secrets)
             raise
