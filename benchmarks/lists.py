@@ -14,8 +14,8 @@ from benchmarks.serving import SHRINK, percentile, require, served
 from crawlbeat.adapters.credentials import JwtSigner
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.application.accounts import tokens
-from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.pagination import cursor_at
+from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
 
 ROWS, SCHEDULES, SELLERS = 1_000_000 // SHRINK, 100_000 // SHRINK, 10_000 // SHRINK
 USERS = {"admin": ADMIN, "user with 99%": MAJOR, "user with 1%": MINOR}

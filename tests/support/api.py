@@ -9,7 +9,7 @@ import uvicorn
 
 from crawlbeat.adapters.credentials import JwtSigner
 from crawlbeat.application.accounts import access, tokens, users
-from crawlbeat.application.accounts.scope import ALL_OWNERS
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.settings import Settings
 from tests.support.world import eventually
 

@@ -1,9 +1,9 @@
 """A user who sets up channels, rules and secrets through the use cases."""
 
 from crawlbeat.application.accounts import secrets
-from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.alerts import alert_rules, channels
 from crawlbeat.bootstrap import channel_kit
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.execution.task import UNFINISHED
 from crawlbeat.settings import Settings
 from tests.support.world import World, eventually

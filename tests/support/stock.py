@@ -1,6 +1,6 @@
 """Items and changes put straight into a catalogue."""
 
-from crawlbeat.application.accounts.scope import ALL_OWNERS
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.catalogue.item import Change, Item
 
 

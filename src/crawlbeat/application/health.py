@@ -5,10 +5,10 @@ from datetime import timedelta
 from typing import TypedDict
 
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.crawling.capacity import capacity_warnings
 from crawlbeat.application.schedules.views import LATE
 from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.common.text import counted
 from crawlbeat.domain.common.time import Time, iso

@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.accounts.users import first_admin
 from crawlbeat.application.engine.scheduler import POLL_SECONDS
 from crawlbeat.application.runs import control as run_control
 from crawlbeat.application.schedules.schedules import edit_schedule
 from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Transaction
 from crawlbeat.application.workflows.workflows import store_workflow
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
 from crawlbeat.domain.common.ids import digest_of
 from crawlbeat.domain.common.text import is_storable, is_uuid

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from benchmarks.filling import MINOR, fill
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.adapters.sql.tasks.tables import outbox
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
+from crawlbeat.domain.accounts.scope import OwnerScope
 from tests.support.databases import KINDS, fresh_database
 
 ROWS, SELLER, LANE = 10_000, 50, "host:shop.example"

@@ -3,11 +3,11 @@
 import pytest
 from sqlalchemy.exc import ArgumentError
 
-from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.catalogue import imports
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
 from crawlbeat.application.health import health
 from crawlbeat.application.schedules import shortcuts
+from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.domain.scheduling.spec import typed_timing
 from tests.support.api import user_named
 from tests.support.stock import add_items, change_price

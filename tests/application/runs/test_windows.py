@@ -5,9 +5,9 @@ from contextlib import closing
 from benchmarks.filling import ADMIN, MINOR, fill, uuid
 from crawlbeat.adapters.sql.catalogue.tables import changes
 from crawlbeat.adapters.sql.store import SqlStore
-from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.catalogue import queries
 from crawlbeat.application.runs import runs, tasks
+from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
 
 RARE = [1, 70, 71, 72, 73, 231, 300]
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.alerts.delivery import delivery, queue
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.workflows.exports import ExportFile
 from tests.support.api import CALL, CRAWL, user_named
 from tests.support.stock import add_items, change_price

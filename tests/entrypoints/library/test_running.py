@@ -7,12 +7,12 @@ import pytest
 
 from crawlbeat import Invalid, NotFound, PersistentScheduler, current_job
 from crawlbeat.application import jobs
-from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.accounts.users import first_admin
 from crawlbeat.application.engine import reaper
 from crawlbeat.application.health import health
 from crawlbeat.application.runs import control
 from crawlbeat.application.workflows.workflows import store_workflow
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.execution.run import Call, JobSpec
 from crawlbeat.domain.workflows.model import AUTOMATIC_CRAWL
 from tests.support.jobs import calls, needs_two, record, record_async, until, write

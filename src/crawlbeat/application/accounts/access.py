@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.ports import Projection
 from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.alerts.channels import Channel
 from crawlbeat.domain.catalogue.seller import OwnedSeller

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.ports import Vault
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.accounts.views import SecretView
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.accounts.users import Secret, User
 from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.common.text import is_storable

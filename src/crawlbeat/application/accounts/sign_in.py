@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from crawlbeat.application.accounts import access, users
 from crawlbeat.application.accounts.ports import Passwords
-from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.accounts.views import UserView
 from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.accounts.users import User, checked_password
 from crawlbeat.domain.common.errors import Invalid, Throttled, Unauthenticated
 from crawlbeat.domain.common.ids import key_of

@@ -6,10 +6,10 @@ from typing import Any
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.ports import Signer
-from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.accounts.views import NewToken, TokenView
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.accounts.users import Credential, Scope, User
 from crawlbeat.domain.common.errors import Conflict, Forbidden, Unauthenticated
 from crawlbeat.domain.common.text import checked_choice, checked_count, checked_text, is_uuid

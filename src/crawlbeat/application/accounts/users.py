@@ -4,12 +4,12 @@ import hashlib
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.accounts.views import UserView
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import write_off_overdue
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.domain.accounts.users import FIRST_ADMIN, User, checked_email
 from crawlbeat.domain.common.errors import Conflict, Invalid
 from crawlbeat.domain.common.time import iso

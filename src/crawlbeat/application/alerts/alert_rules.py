@@ -6,13 +6,13 @@ from typing import Any, get_args
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.alerts.channels import channel_at, lock_channel
 from crawlbeat.application.alerts.ports import ChannelKit
 from crawlbeat.application.alerts.views import Notifying, RuleView
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.ports import given
 from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.alerts.channels import Rule
 from crawlbeat.domain.common.errors import Invalid

@@ -5,12 +5,12 @@ from typing import Any
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.alerts.ports import ChannelKit
 from crawlbeat.application.alerts.views import ChannelView, DeliveryView, NewChannel, Trial
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.ports import Projection
 from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.alerts.channels import ALERT_LANE, Channel
 from crawlbeat.domain.alerts.messages import Message

@@ -7,11 +7,11 @@ from typing import Any
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts.ports import Vault
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue.ports import ChangeFilter
 from crawlbeat.application.catalogue.queries import change_page
 from crawlbeat.application.engine.handler import Done, LeasedTask, hold_lease
 from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.alerts.channels import ALERT_LANE, Channel, Criteria
 from crawlbeat.domain.alerts.messages import Message, news_of
 from crawlbeat.domain.catalogue.item import ChangeView

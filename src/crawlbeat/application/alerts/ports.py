@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Protocol
 
 from crawlbeat.application.accounts.ports import Vault
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Projection, RecordCommands, RecordQueries
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.alerts.channels import Channel, Rule
 from crawlbeat.domain.alerts.incidents import Incident
 from crawlbeat.domain.alerts.messages import Message

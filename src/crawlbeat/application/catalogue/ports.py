@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Projection, RecordCommands, RecordQueries
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.item import Catalogue, Change, Correction, Item
 from crawlbeat.domain.catalogue.seller import OwnedSeller

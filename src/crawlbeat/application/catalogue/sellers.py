@@ -5,13 +5,13 @@ from typing import Any
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.catalogue.ports import SellerSummary
 from crawlbeat.application.catalogue.views import SellerView
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.schedules.deletion import cancel_open_runs, mark_deleted
 from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.seller import OwnedSeller, checked_seller

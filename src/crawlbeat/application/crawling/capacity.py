@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Demand
 from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.hosts import Host
 from crawlbeat.domain.scheduling.triggers import CronTrigger
 

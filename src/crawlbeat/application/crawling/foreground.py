@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue.sellers import seller_at
 from crawlbeat.application.runs import control
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.application.workflows.workflows import lock_workflow
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.execution.run import Run, RunOptions, Status

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Protocol
 
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Projection
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.heartbeat import Instance
 from crawlbeat.domain.execution.hosts import Host
 from crawlbeat.domain.execution.task import OutboxMessage, Task

@@ -7,13 +7,13 @@ from typing import cast
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.ports import given
 from crawlbeat.application.runs import control
 from crawlbeat.application.runs.views import FailureGroup, RunView, StepView
 from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.common.errors import Conflict
 from crawlbeat.domain.common.text import checked_choice

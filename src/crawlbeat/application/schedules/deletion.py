@@ -1,9 +1,9 @@
 """Ending the work of something that is being deleted. Callers check permissions first."""
 
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import write_off_overdue
 from crawlbeat.application.unit_of_work import Transaction
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.run import OPEN, Status
 from crawlbeat.domain.scheduling.schedule import Schedule
 

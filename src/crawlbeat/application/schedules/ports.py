@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Protocol
 
-from crawlbeat.application.accounts.scope import OwnerScope
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.scheduling.schedule import Schedule
 
 

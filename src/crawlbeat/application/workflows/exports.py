@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.scope import ALL_OWNERS
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.ports import given
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.application.workflows.views import ExportView
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.common.text import is_uuid
 from crawlbeat.domain.common.time import iso

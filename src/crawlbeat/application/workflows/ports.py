@@ -4,8 +4,8 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Protocol
 
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import RecordCommands, RecordQueries
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.workflows.exports import ExportFile
 from crawlbeat.domain.workflows.model import OwnedWorkflow, Workflow

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.application.catalogue import sellers
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.runs import control, runs
@@ -13,6 +12,7 @@ from crawlbeat.application.schedules.deletion import cancel_open_runs
 from crawlbeat.application.schedules.recipe_conflicts import refuse_rival_recipes
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.application.workflows.views import WorkflowView
+from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.catalogue.seller import OwnedSeller, needs_seller, own_start_url
 from crawlbeat.domain.common.errors import Conflict, Invalid

@@ -3,7 +3,7 @@ import sqlalchemy as sa
 from crawlbeat.adapters.sql.accounts.tables import credentials, secrets, users
 from crawlbeat.adapters.sql.core.mappers import columns_of
 from crawlbeat.adapters.sql.core.records import SqlRecordQueries
-from crawlbeat.application.accounts.scope import ALL_OWNERS
+from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.accounts.users import Credential, Secret, User
 
 _USER = columns_of(User, users)

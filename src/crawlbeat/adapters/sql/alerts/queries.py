@@ -10,8 +10,8 @@ from crawlbeat.adapters.sql.core.records import SqlRecordQueries
 from crawlbeat.adapters.sql.core.session import Adapter
 from crawlbeat.adapters.sql.schedules.tables import schedules
 from crawlbeat.adapters.sql.tasks.tables import tasks
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Projection, given
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.alerts.channels import Channel, Rule
 from crawlbeat.domain.alerts.incidents import Incident
 from crawlbeat.domain.execution.task import TaskStatus

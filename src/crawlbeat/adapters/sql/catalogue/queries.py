@@ -24,9 +24,9 @@ from crawlbeat.adapters.sql.core.records import SqlRecordQueries
 from crawlbeat.adapters.sql.core.session import Adapter, among
 from crawlbeat.adapters.sql.runs.tables import runs
 from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, schedules
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter, SellerSummary
 from crawlbeat.application.ports import Projection, given
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.item import Item
 from crawlbeat.domain.catalogue.seller import OwnedSeller

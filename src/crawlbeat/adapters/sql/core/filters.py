@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawlbeat.application.accounts.scope import OwnerScope
+from crawlbeat.domain.accounts.scope import OwnerScope
 
 
 def in_scope(

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.core.mappers import columns_of, names_of, row_of
 from crawlbeat.adapters.sql.core.session import LIMIT, Adapter, locked
-from crawlbeat.application.accounts.scope import OwnerScope
+from crawlbeat.domain.accounts.scope import OwnerScope
 
 
 class _SqlRecords[R](Adapter):

@@ -8,7 +8,7 @@ from crawlbeat.adapters.sql.core.filters import in_scope
 from crawlbeat.adapters.sql.core.session import Adapter, Session, among
 from crawlbeat.adapters.sql.runs.mappers import RUN_COLUMNS, run_from
 from crawlbeat.adapters.sql.runs.tables import runs
-from crawlbeat.application.accounts.scope import OwnerScope
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.run import Run, Status
 
 _SELECT = sa.select(*RUN_COLUMNS)

@@ -8,7 +8,7 @@ from crawlbeat.adapters.sql.core.filters import containing, in_scope
 from crawlbeat.adapters.sql.core.session import Adapter, among
 from crawlbeat.adapters.sql.schedules.mappers import SCHEDULE_COLUMNS, schedule_from
 from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, IS_PLANNED, schedules
-from crawlbeat.application.accounts.scope import OwnerScope
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.scheduling.schedule import Schedule
 
 _SELECT = sa.select(*SCHEDULE_COLUMNS)

@@ -16,8 +16,8 @@ from crawlbeat.adapters.sql.schedules.tables import IS_LIVE, IS_PLANNED, schedul
 from crawlbeat.adapters.sql.service.tables import HOST_COLUMNS, counters, hosts, instances
 from crawlbeat.adapters.sql.tasks.tables import outbox
 from crawlbeat.adapters.sql.workflows.tables import workflows
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Demand, Label
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.heartbeat import SET_BACK, Instance
 from crawlbeat.domain.execution.hosts import Host
 from crawlbeat.domain.execution.task import HOST_LANE, OutboxStatus

@@ -16,8 +16,8 @@ from crawlbeat.adapters.sql.tasks.mappers import (
     task_from,
 )
 from crawlbeat.adapters.sql.tasks.tables import outbox, tasks
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.ports import Projection
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.broker import Load, PublishedTask
 from crawlbeat.domain.execution.heartbeat import SET_BACK
 from crawlbeat.domain.execution.task import OutboxMessage, OutboxStatus, Task, TaskStatus

@@ -10,7 +10,7 @@ from crawlbeat.adapters.sql.core.records import SqlRecordQueries
 from crawlbeat.adapters.sql.core.session import Adapter, Session, among
 from crawlbeat.adapters.sql.workflows.tables import definitions, exports, workflows
 from crawlbeat.adapters.sql.workflows.tables import export_chunks as chunks
-from crawlbeat.application.accounts.scope import OwnerScope
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.workflows.exports import ExportFile
 from crawlbeat.domain.workflows.model import OwnedWorkflow, Workflow

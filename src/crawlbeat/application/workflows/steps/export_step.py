@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.catalogue import exports
 from crawlbeat.application.catalogue.exports import Row
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
 from crawlbeat.application.engine.handler import Done, LeasedTask, hold_lease
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.application.workflows.steps import attempts
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.workflows.exports import ExportFile

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from crawlbeat.application.accounts.scope import OwnerScope
 from crawlbeat.application.alerts.delivery import change_range, delivery, queue, words
 from crawlbeat.application.engine.handler import Done, LeasedTask
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.application.workflows.steps import attempts
+from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.alerts.channels import Criteria
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.execution.run import Status

@@ -46,10 +46,10 @@ def crawl(
       crawlbeat crawl https://shop.example
       crawlbeat crawl https://shop.example --workflow recipe.yaml -o items.xlsx
     """
-    from crawlbeat.application.accounts.scope import OwnerScope
     from crawlbeat.application.catalogue.ports import ItemFilter
     from crawlbeat.application.crawling.foreground import begin_crawl
     from crawlbeat.application.crawling.hosts import FASTEST_RATE, SLOWEST_RATE
+    from crawlbeat.domain.accounts.scope import OwnerScope
     from crawlbeat.domain.catalogue.seller import checked_seller
     from crawlbeat.domain.execution.run import ENDED_WELL, RunOptions
 

@@ -113,7 +113,7 @@ def _rounds(db: Database, shop: SampleShop, stop: serving.Stop) -> Iterator[list
 
 
 def _crawl_after(db: Database, moment: datetime, stop: serving.Stop) -> Run | None:
-    from crawlbeat.application.accounts.scope import ALL_OWNERS
+    from crawlbeat.domain.accounts.scope import ALL_OWNERS
 
     while not stop.is_asked:
         for run in db.store.read(lambda tx: tx.run_queries.newest(ALL_OWNERS, 5)):
