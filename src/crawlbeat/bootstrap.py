@@ -176,7 +176,7 @@ def full_registry(
     # Imported here, so that the Python library and light commands load no crawl library.
     from crawlbeat.adapters.files.tables import stream_table
     from crawlbeat.adapters.http.client import HttpClient
-    from crawlbeat.adapters.http.polite import PoliteFetcher
+    from crawlbeat.adapters.http.fetcher import PoliteFetcher
     from crawlbeat.adapters.notify import Notifier
     from crawlbeat.application.accounts.secrets import reveal
     from crawlbeat.application.alerts.delivery import AlertSender

@@ -21,7 +21,7 @@ _CONTEXT.set_forkserver_preload(
         "celery.app.base",
         "celery.worker.consumer",
         "crawlbeat.extraction.plans",
-        "crawlbeat.adapters.http.polite",
+        "crawlbeat.adapters.http.fetcher",
         "crawlbeat.entrypoints.api.app",
         "crawlbeat.entrypoints.celery_app",
         "crawlbeat.entrypoints.cli.commands.serve",

@@ -11,8 +11,8 @@ from w3lib.encoding import html_to_unicode
 from crawlbeat.domain.common.url_keys import same_site
 from crawlbeat.domain.common.urls import absolute, host_of
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
-from crawlbeat.extraction.canonical_links import is_wider
 from crawlbeat.extraction.html_limits import refuse_costly_html
+from crawlbeat.extraction.url_shapes import is_wider
 
 MAX_JSON_DEPTH = 100
 _CANONICAL = 'link[rel~="canonical" i][href]'

@@ -14,7 +14,7 @@ from crawlbeat.extraction.discovery import AutoPlan
 from crawlbeat.extraction.document import parse_html
 from crawlbeat.extraction.reading import challenge, needs_browser, read_products, why_nothing
 from crawlbeat.extraction.recipe.plan import RecipePlan
-from crawlbeat.extraction.recipe.sending import Sender
+from crawlbeat.extraction.recipe.request_builder import Sender
 
 
 def plan_for(crawl: Crawl, seller: Seller) -> CrawlPlan:

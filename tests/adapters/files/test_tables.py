@@ -9,7 +9,7 @@ from itertools import count
 import openpyxl
 import pytest
 
-from crawlbeat.adapters.files import table_xlsx
+from crawlbeat.adapters.files import tables
 from crawlbeat.adapters.files.tables import stream_table, write_table
 
 ROW = {
@@ -109,7 +109,7 @@ def test_text_is_cut_to_what_a_cell_holds():
 
 @pytest.mark.parametrize(("rows", "sizes"), [(0, [1]), (2, [3]), (5, [3, 3, 2])])
 def test_further_rows_go_on_to_another_sheet(monkeypatch, rows, sizes):
-    monkeypatch.setattr(table_xlsx, "ROWS_A_SHEET", 2)
+    monkeypatch.setattr(tables, "ROWS_A_SHEET", 2)
     book = [list(s.values) for s in sheets(written([{"n": n} for n in range(rows)], ["n"], "xlsx"))]
     assert [len(sheet) for sheet in book] == sizes
     assert [n for sheet in book for (n,) in sheet[1:]] == list(range(rows))

@@ -1,7 +1,7 @@
 import pytest
 
 from crawlbeat.adapters.http.client import HttpClient
-from crawlbeat.adapters.http.polite import PoliteFetcher
+from crawlbeat.adapters.http.fetcher import PoliteFetcher
 from tests.support.wire import LOOPBACK, WireServer
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from crawlbeat.adapters.http import tab
 from crawlbeat.adapters.http.browser import find_chromium
-from crawlbeat.adapters.http.polite import PoliteFetcher
+from crawlbeat.adapters.http.fetcher import PoliteFetcher
 from crawlbeat.domain.common.web import WebRequest
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.execution.hosts import HostLimits

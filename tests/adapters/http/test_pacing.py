@@ -9,7 +9,7 @@ from selectors import DefaultSelector
 import pytest
 
 from crawlbeat.adapters.http.errors import status_failure
-from crawlbeat.adapters.http.polite import PoliteFetcher
+from crawlbeat.adapters.http.fetcher import PoliteFetcher
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.execution.failures import HostPaused, TaskFailure
 from crawlbeat.domain.execution.hosts import HostLimits, HostPace

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from crawlbeat.adapters.http import robots
-from crawlbeat.adapters.http.polite import PoliteFetcher
+from crawlbeat.adapters.http.fetcher import PoliteFetcher
 from crawlbeat.adapters.http.redirects import RedirectChain
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.execution.failures import Disallowed, ErrorClass, HostPaused, TaskFailure

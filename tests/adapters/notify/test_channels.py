@@ -5,7 +5,7 @@ import pytest
 
 from crawlbeat.adapters.notify import check_channel_url, describe_channel_url
 from crawlbeat.adapters.notify.channels import SERVICES
-from crawlbeat.adapters.notify.plain_text import plain_body, plain_title
+from crawlbeat.adapters.notify.payloads import plain_body, plain_title
 from crawlbeat.domain.common.errors import Invalid
 
 SLACK = "slack://T1JJ3T3L2/A1BRTD4JD/hunter2dnlazkcOXrIdevi7FQ"

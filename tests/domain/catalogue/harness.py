@@ -6,11 +6,10 @@ A shop maps a path to a `Page`, a product, or a list of products. A path that it
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
-from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
-from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
 from crawlbeat.domain.catalogue.diff.identity.evidence import summary_of
-from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
+from crawlbeat.domain.catalogue.diff.reconciliation import Census
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlFacts, CrawlSnapshot
 from crawlbeat.domain.catalogue.diff.updates import Updates, stale_marks
 from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.pages import Listing, PageRequest, Product

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from crawlbeat.domain.catalogue.diff.identity.names import are_alike
+from crawlbeat.domain.catalogue.diff.identity.evidence import are_alike
 from tests.domain.catalogue.harness import FAILS, Page, Watch, links, product, redirect, shop_of
 
 

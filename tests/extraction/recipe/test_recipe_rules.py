@@ -6,7 +6,7 @@ import pytest
 from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.recipe import links, selection
-from crawlbeat.extraction.recipe.resolving import resolve
+from crawlbeat.extraction.recipe.selection import resolve
 from tests.support.recipes import SELLER, SHOP, drive, items_of, read_first, recipe, requests_of
 
 ENTRIES = "items: {each: '$.items[*]', fields: {name: $.n, price: $.p}}"

@@ -4,16 +4,20 @@ import asyncio
 import re
 import socket
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
+from typing import Any
 from urllib.parse import quote
 
 import aiohttp
+from aiohttp.connector import Connection
 from yarl import URL
 
 from crawlbeat.adapters.http import errors
 from crawlbeat.adapters.http.bodies import ACCEPTED_ENCODINGS, read_body, too_large
-from crawlbeat.adapters.http.connector import Connector, on_connected
+from crawlbeat.adapters.http.errors import GUARD_ERRNO
 from crawlbeat.adapters.http.redirects import REDIRECT_STATUSES, RedirectChain, unfollowed
 from crawlbeat.domain.common.address_guard import Networks, may_connect, refusal
 from crawlbeat.domain.common.urls import absolute, host_of
@@ -29,6 +33,8 @@ _RAW_BYTES = re.compile("[\udc80-\udcff]+")
 _OWN_HEADERS = frozenset(
     {"accept-encoding", "connection", "content-length", "expect", "host", "transfer-encoding"}
 )
+# Awaited when the current task's request has its connection and is about to be written.
+on_connected: ContextVar[Callable[[], Awaitable[None]]] = ContextVar("on_connected")
 
 
 class HttpClient:
@@ -172,3 +178,27 @@ async def _read(request: WebRequest, response: aiohttp.ClientResponse, cut: bool
 def _storable(value: str | None) -> str | None:
     """A header's value, if it is fit to be kept in a database and sent back."""
     return value if value and len(value) <= 255 and value.isprintable() else None
+
+
+class Connector(aiohttp.TCPConnector):
+    def __init__(self, guard: Networks | None) -> None:
+        """With a guard, only public addresses and those networks can be connected to."""
+        # A socket factory sees every address; a resolver would miss the numeric ones.
+        factory = None if guard is None else partial(_guarded_socket, guard)
+        super().__init__(limit=0, ttl_dns_cache=60, socket_factory=factory)
+
+    async def connect(self, *args: Any, **kwargs: Any) -> Connection:
+        connection = await super().connect(*args, **kwargs)
+        try:
+            await on_connected.get()()
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+
+def _guarded_socket(allowed: Networks, address_info: aiohttp.AddrInfoType) -> socket.socket:
+    family, kind, protocol, _, address = address_info
+    if not may_connect(address[0], allowed):
+        raise OSError(GUARD_ERRNO, "refused by the address guard")
+    return socket.socket(family, kind, protocol)

@@ -2,6 +2,6 @@
 
 from crawlbeat.adapters.notify.channels import check_channel_url, describe_channel_url
 from crawlbeat.adapters.notify.notifier import Notifier
-from crawlbeat.adapters.notify.webhooks import new_signing_secret
+from crawlbeat.adapters.notify.payloads import new_signing_secret
 
 __all__ = ["Notifier", "check_channel_url", "describe_channel_url", "new_signing_secret"]

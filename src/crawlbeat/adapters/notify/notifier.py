@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from crawlbeat.adapters.notify.channels import SMTP, check_channel_url, is_webhook, scheme_of
-from crawlbeat.adapters.notify.plain_text import plain_body, plain_title
-from crawlbeat.adapters.notify.webhooks import webhook_request
+from crawlbeat.adapters.notify.payloads import plain_body, plain_title, webhook_request
 from crawlbeat.domain.alerts.messages import Message
 from crawlbeat.domain.common.address_guard import Networks
 from crawlbeat.domain.common.errors import Invalid

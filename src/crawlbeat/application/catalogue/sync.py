@@ -13,13 +13,12 @@ from crawlbeat.application.crawling import frontier
 from crawlbeat.application.engine.handler import Done, LeasedTask, hold_lease
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.catalogue.coverage import Coverage
-from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
-from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
 from crawlbeat.domain.catalogue.diff.findings import BATCH
 from crawlbeat.domain.catalogue.diff.identity.evidence import ItemSummary, summary_of
-from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
-from crawlbeat.domain.catalogue.diff.unread import why_nothing_was_found
+from crawlbeat.domain.catalogue.diff.reconciliation import Census
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlFacts, CrawlSnapshot
+from crawlbeat.domain.catalogue.diff.unread_pages import why_nothing_was_found
 from crawlbeat.domain.catalogue.diff.updates import Update, Updates, stale_marks
 from crawlbeat.domain.catalogue.item import Catalogue, Item
 from crawlbeat.domain.common.codec import decode

@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from crawlbeat.adapters.files.table_values import as_text
+from crawlbeat.adapters.files.tables import as_text
 from crawlbeat.entrypoints.logs import printable
 
 Row = Mapping[str, Any]

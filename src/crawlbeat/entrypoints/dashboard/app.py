@@ -10,7 +10,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
 from crawlbeat.adapters.http.client import HttpClient
-from crawlbeat.adapters.http.polite import PoliteFetcher
+from crawlbeat.adapters.http.fetcher import PoliteFetcher
 from crawlbeat.application.crawling.preview import Sampler
 from crawlbeat.bootstrap import host_limits
 from crawlbeat.entrypoints.api.calling import PREFIX, Services

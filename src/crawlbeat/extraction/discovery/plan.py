@@ -16,8 +16,8 @@ from crawlbeat.extraction.discovery.links import describe, is_home, split_page_n
 from crawlbeat.extraction.discovery.market import Market
 from crawlbeat.extraction.document import HtmlDocument, parse_html, parse_json
 from crawlbeat.extraction.platforms import bulk, sample_page, shopify, woocommerce
-from crawlbeat.extraction.probes import read_probe
 from crawlbeat.extraction.reading import challenge
+from crawlbeat.extraction.reading.diagnosis import read_probe
 
 _ROOTS = (Kind.ROOT, Kind.PLAIN_ROOT)
 _ENTRIES = (Kind.ENTRY, Kind.PLAIN_ENTRY)

@@ -10,8 +10,8 @@ from typing import Any
 
 from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.extraction.document import JSON_DECODER, HtmlDocument
+from crawlbeat.extraction.reading.merge import MAX_VARIANTS
 from crawlbeat.extraction.reading.values import identifier, markup_text
-from crawlbeat.extraction.reading.variants import MAX_VARIANTS
 from crawlbeat.extraction.structured.offers import Fields, stated_price
 from crawlbeat.extraction.visible.elements import Budget
 

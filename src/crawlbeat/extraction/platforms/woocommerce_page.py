@@ -9,9 +9,9 @@ from selectolax.lexbor import LexborNode
 from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.execution.failures import TaskFailure
 from crawlbeat.extraction.document import HtmlDocument, parse_json
+from crawlbeat.extraction.reading.merge import MAX_VARIANTS
 from crawlbeat.extraction.reading.stock import availability
 from crawlbeat.extraction.reading.values import identifier, markup_text
-from crawlbeat.extraction.reading.variants import MAX_VARIANTS
 from crawlbeat.extraction.structured.offers import Fields, stated_price
 from crawlbeat.extraction.visible.elements import Budget
 

@@ -2,19 +2,25 @@
 
 import re
 
-from crawlbeat.extraction.document import HtmlDocument, is_site_root
+from crawlbeat.domain.common.web import WebResponse
+from crawlbeat.domain.crawling.pages import PageReading
+from crawlbeat.extraction.document import HtmlDocument, is_site_root, parse_html
 from crawlbeat.extraction.platforms import woocommerce_page
-from crawlbeat.extraction.reading.block_detection import needs_browser
-from crawlbeat.extraction.reading.side_pages import is_side_page
-from crawlbeat.extraction.reading.subject import Subject
+from crawlbeat.extraction.reading.block_detection import needs_browser, says_not_found
+from crawlbeat.extraction.reading.subject import Subject, is_side_page
 from crawlbeat.extraction.structured.json_ld import json_ld_scripts, read_block
-from crawlbeat.extraction.structured.markup import markup_graphs
-from crawlbeat.extraction.structured.schema import described_products, is_listing_page
+from crawlbeat.extraction.structured.schema import (
+    described_products,
+    is_listing_page,
+    markup_graphs,
+)
+from crawlbeat.extraction.visible.elements import short_text
 from crawlbeat.extraction.visible.order_form import order_form
 from crawlbeat.extraction.visible.product import ShownProduct
 
 _PRODUCT_TYPE = re.compile(r"""@type["']?\s{0,9}:\s{0,9}["']Product(?:Group)?["']""")
 _SHELL = "scripts fill the page, so it needs a browser"
+_NOT_READ = "it is no longer linked, and the recipe does not say how to read its page"
 
 
 def why_unread(document: HtmlDocument) -> str | None:
@@ -87,3 +93,13 @@ def _sign_of_a_product(subject: Subject, shown: ShownProduct | None) -> str | No
     if shown and shown.has_order_button and order_form(subject):
         return "it has an order form"
     return None
+
+
+def read_probe(response: WebResponse) -> PageReading:
+    """Without a reason, the page is taken to say that its product is gone."""
+    if response.redirected:
+        return PageReading()
+    document = parse_html(response.body, response.content_type, response.url)
+    notices = map(short_text, document.tree.css("h1 + p")[:1])
+    is_missing = Subject(document).is_missing or any(map(says_not_found, notices))
+    return PageReading(unread_reason=None if is_missing else _NOT_READ)

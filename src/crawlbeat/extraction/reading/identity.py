@@ -5,9 +5,14 @@ from decimal import Decimal
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.platforms import magento_page, shopify_page, woocommerce_page
 from crawlbeat.extraction.platforms.preselected_page import preselected
-from crawlbeat.extraction.reading.merging import SHARED_BY_VARIANTS, fill, merged, witness
+from crawlbeat.extraction.reading.merge import (
+    SHARED_BY_VARIANTS,
+    distinct_variants,
+    fill,
+    merged,
+    witness,
+)
 from crawlbeat.extraction.reading.subject import Subject
-from crawlbeat.extraction.reading.variants import distinct_variants
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.structured.state import state_variants
 from crawlbeat.extraction.visible.order_form import order_form

@@ -6,21 +6,18 @@ from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.document import HtmlDocument, is_site_root
 from crawlbeat.extraction.platforms import woocommerce_page
 from crawlbeat.extraction.reading.identity import group, identified
-from crawlbeat.extraction.reading.merging import merged
-from crawlbeat.extraction.reading.side_pages import is_side_page
-from crawlbeat.extraction.reading.subject import Subject
-from crawlbeat.extraction.reading.templates import unfolded
+from crawlbeat.extraction.reading.merge import distinct_variants, merged
+from crawlbeat.extraction.reading.subject import Subject, is_side_page, unfolded
 from crawlbeat.extraction.reading.unmarked import completed, shows_a_listing, shows_stock
 from crawlbeat.extraction.reading.values import clean_text
-from crawlbeat.extraction.reading.variants import distinct_variants
 from crawlbeat.extraction.reading.verification import verify
-from crawlbeat.extraction.structured.markup import markup_graphs
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.structured.opengraph import opengraph_fields
 from crawlbeat.extraction.structured.schema import (
     Described,
     described_products,
     is_listing_page,
+    markup_graphs,
 )
 from crawlbeat.extraction.visible.product import ShownProduct
 

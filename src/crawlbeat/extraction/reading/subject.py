@@ -1,7 +1,8 @@
-"""Which of the products that a page describes is the one that the page is about."""
+"""What a page is about, and which of the products that it describes is its own."""
 
 import re
 from functools import cached_property
+from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborNode
 
@@ -26,6 +27,20 @@ _NAMED_AS_TITLE = ",".join(
         "product_title",
         "producttitle",
     )
+)
+_SCRIPT_TEMPLATES = 'script[type="text/x-template"]'
+_TOPIC = re.compile(
+    r"(?:(?:products?|customer|write|add|all)[_/-]?(?:a[_-])?)?"
+    r"(?:reviews?(?:[_.](?:info|write|list))?|questions|ask[_-]?(?:a[_-])?question|"
+    r"(?:tell|e?mail|send)[_-]?(?:to[_-])?(?:a[_-]?)?friend|bewertungen|avis|opiniones|recensioni|"
+    r"opinie|otzyvy)(?:\.(?:php|html?|aspx))?"
+)
+_STEP = re.compile(r"\d*|add|new|write|create|list|view|send|product|id|category|page")
+_ROUTE_PARAMETERS = frozenset({"main_page", "route", "controller", "page", "dispatch"})
+_TITLE = re.compile(
+    r"(?:(?:product |customer )?reviews(?::| for | of )|write (?:a|your) review\b|"
+    r"ask a question\b|(?:tell|email) a friend\b|bewertungen (?:für|zu) |avis sur )",
+    re.I,
 )
 
 
@@ -195,3 +210,34 @@ def _is_logo(heading: LexborNode) -> bool:
     link = heading.css_first("a[href]") if heading.tag == "h1" else None
     names = heading.attrs.sget("class") + heading.attrs.sget("id")
     return "logo" in names.lower() or (link is not None and link.attrs.sget("href") == "/")
+
+
+def unfolded(subject: Subject) -> Subject:
+    """The page with that template as its body, if the page itself does not name its product."""
+    document = subject.document
+    if not subject.claims_product or not document.tree.head:
+        return subject
+    if subject.heading is not None and subject.heading.tag == "h1":
+        return subject
+    texts = (script.text() for script in document.tree.css(_SCRIPT_TEMPLATES))
+    if (body := next((text for text in texts if "<h1" in text), None)) is None:
+        return subject
+    markup = "".join(
+        script.html or "" for script in document.tree.css('body script[type*="ld+json"]')
+    )
+    html = f"<html>{document.tree.head.html}<body>{body}{markup}"
+    filled = Subject(HtmlDocument(document.url, html, document.encoding))
+    return filled if filled.name in subject.titles else subject
+
+
+def is_side_page(subject: Subject) -> bool:
+    path, _, query = subject.document.url.lower().partition("?")
+    routes = [value for name, value in parse_qsl(query) if name in _ROUTE_PARAMETERS]
+    segments = path.split("/")[3:]
+    while segments and _STEP.fullmatch(segments[-1]):
+        segments.pop()
+    for topic in (*routes, *segments[-1:]):
+        if _TOPIC.fullmatch(topic):
+            return words(topic.replace("-", " ")) != words(subject.name)  # it may be called that
+    # A book may have such a title too, but its page claims to be a product's.
+    return not subject.claims_product and any(map(_TITLE.match, subject.titles))

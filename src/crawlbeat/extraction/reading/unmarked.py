@@ -6,9 +6,8 @@ from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.document import is_site_root
 from crawlbeat.extraction.platforms import woocommerce_page
-from crawlbeat.extraction.reading.merging import fill, merged, witness
+from crawlbeat.extraction.reading.merge import distinct_variants, fill, merged, witness
 from crawlbeat.extraction.reading.subject import Subject
-from crawlbeat.extraction.reading.variants import distinct_variants
 from crawlbeat.extraction.structured.state import state_variants
 from crawlbeat.extraction.visible.product import ShownProduct
 

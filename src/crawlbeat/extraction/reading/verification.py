@@ -4,10 +4,10 @@ from decimal import Decimal
 
 from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.crawling.pages import Product
-from crawlbeat.extraction.reading.merging import overrule, witness
+from crawlbeat.extraction.reading.merge import overrule, witness
 from crawlbeat.extraction.structured.offers import Fields
-from crawlbeat.extraction.visible.glance import glance
 from crawlbeat.extraction.visible.product import ShownProduct
+from crawlbeat.extraction.visible.quick_check import glance
 from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax
 
 _MAX_AMOUNTS = 12

@@ -16,8 +16,7 @@ from crawlbeat.extraction.reading import (
     display_price,
     machine_price,
 )
-from crawlbeat.extraction.recipe.elements import Role
-from crawlbeat.extraction.recipe.selection import Source
+from crawlbeat.extraction.recipe.selection import Role, Source
 
 MAX_VALUE_LENGTH = 10_000
 

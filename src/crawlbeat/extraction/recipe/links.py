@@ -16,9 +16,8 @@ from crawlbeat.domain.workflows.templates import (
     render_body,
     render_json,
 )
-from crawlbeat.extraction.recipe.elements import Role
 from crawlbeat.extraction.recipe.fields import FieldReader
-from crawlbeat.extraction.recipe.selection import Source
+from crawlbeat.extraction.recipe.selection import Role, Source
 
 MAX_LINKS = 50_000
 MAX_LINK_BYTES = 32 * 1024 * 1024

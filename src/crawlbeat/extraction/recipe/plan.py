@@ -8,11 +8,11 @@ from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Se
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.workflows.model import Crawl
 from crawlbeat.domain.workflows.templates import names_in, render, seller_values
-from crawlbeat.extraction.probes import read_probe
+from crawlbeat.extraction.reading.diagnosis import read_probe
 from crawlbeat.extraction.recipe.links import body_of, method_of
 from crawlbeat.extraction.recipe.page import PageReader
 from crawlbeat.extraction.recipe.paging import may_be_past_the_end
-from crawlbeat.extraction.recipe.sending import Sender
+from crawlbeat.extraction.recipe.request_builder import Sender
 
 
 class RecipePlan:

@@ -4,19 +4,19 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from jsonpath_rfc9535 import BasicResolverNative, JSONPathEnvironment, JSONPathError
 from selectolax.lexbor import LexborNode
 
+from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.workflows.recipe import Selector
 from crawlbeat.domain.workflows.templates import as_text
 from crawlbeat.extraction.document import JSON_DECODER, HtmlDocument, parse_html, parse_json
-from crawlbeat.extraction.recipe.elements import Role, element_value
-from crawlbeat.extraction.recipe.resolving import resolve
 from crawlbeat.extraction.recipe.syntax import REGEX_SECONDS, compile_path, compile_regex
+from crawlbeat.extraction.visible.elements import short_text
 
 PAGE_SECONDS = 10.0
 
@@ -26,6 +26,12 @@ _LEADING_NAMES = re.compile(rf"\$(?:{_NAME.pattern})*")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<")
 
 type Values = Callable[[Iterable[Any]], Iterator[Any]]
+# "url" and "image" want an address and "link" prefers one. For a "flag", being there is enough.
+Role = Literal["text", "price", "url", "image", "link", "flag"]
+_ADDRESSES = {"url": ("a[href], link[href]", "href"), "image": ("img[src]", "src")}
+# From the site's root, with nothing to escape and no dot segment, empty segment or empty query.
+_READY = re.compile(r"(?!.*(?:/\.|//))/[\w%/:?&=@!$'()*+,~.-]{0,2000}(?<!\?)", re.ASCII)
+_cached_absolute = lru_cache(maxsize=4096)(absolute)
 
 
 class Source:
@@ -183,3 +189,35 @@ def _descend(data: Any, names: tuple[str, ...]) -> Any:
 def _too_slow(pattern: str) -> TaskFailure:
     reason = f"the regular expression in {pattern[:60]!r} took more than {REGEX_SECONDS:g} s"
     return TaskFailure(ErrorClass.VALIDATION, reason)
+
+
+def element_value(node: LexborNode, selector: Selector, role: Role) -> str | None:
+    if attr := selector.attr:
+        is_flag = role == "flag" and attr in node.attrs
+        return node.attrs.get(attr) or (attr if is_flag else None)
+    if role in _ADDRESSES:
+        css, attr = _ADDRESSES[role]
+        if attr not in node.attrs and (inner := node.css_first(css)):
+            node = inner
+        return node.attrs.get(attr)
+    if role == "link" and (href := node.attrs.get("href")):
+        return href
+    if selector.regex:  # all of the text, since what it looks for may lie deep in a script
+        return " ".join(node.text(separator=" ").split())
+    return node.tag if role == "flag" else short_text(node, price=role == "price")
+
+
+def resolve(link: str, base: str, encoding: str = "utf-8") -> str | None:
+    origin = _origin(base)
+    if origin and _READY.fullmatch(path := link.removeprefix(origin)):
+        return origin + path
+    link = link.strip()
+    if not link or link.startswith("#") or len(link) > 8000:
+        return None
+    return _cached_absolute(link, base, encoding)
+
+
+@lru_cache(maxsize=64)
+def _origin(base: str) -> str | None:
+    root = _cached_absolute("/".join(base.split("/", 3)[:3]).partition("?")[0].partition("#")[0])
+    return root[:-1] if root else None

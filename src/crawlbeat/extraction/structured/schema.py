@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading.values import gtin, identifier
 from crawlbeat.extraction.structured.graph import Graph, Node, scalar, types
+from crawlbeat.extraction.structured.json_ld import json_ld_blocks
+from crawlbeat.extraction.structured.microdata import microdata_items
 from crawlbeat.extraction.structured.offers import Fields, offer_fields, offers_of
 
 _PRODUCTS = frozenset(
@@ -192,3 +195,10 @@ def _label(graph: Graph, variant: Node, own: Fields) -> Fields:
         or own.get("name")
     )
     return {"variant": label} if label else {}
+
+
+def markup_graphs(document: HtmlDocument) -> list[Graph]:
+    json_ld, microdata = Graph("json-ld"), Graph("microdata")
+    json_ld.add_json(json_ld_blocks(document))
+    microdata.roots = microdata_items(document)
+    return [graph for graph in (json_ld, microdata) if graph.roots]

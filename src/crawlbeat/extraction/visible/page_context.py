@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawlbeat.domain.catalogue.money.prices import MAX_PRICE_TEXT, tidy
+from crawlbeat.domain.catalogue.money.prices import MAX_PRICE_TEXT, PRICE_WORDS, amounts, tidy
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.visible.elements import (
     INLINE_TAGS,
@@ -20,11 +21,6 @@ from crawlbeat.extraction.visible.elements import (
     short_text,
     strikes,
 )
-from crawlbeat.extraction.visible.listing_controls import (
-    arranges_by_price,
-    is_about_prices,
-    is_filter,
-)
 from crawlbeat.extraction.visible.teasers import BUTTON_CLASS, Teasers, is_about_others
 
 _SKIPPED_TAGS = UNSEEN_TAGS | {"nav", "footer", "select", "dialog", "head"}
@@ -34,6 +30,22 @@ _OTHERS_FOLLOW = re.compile(
     r"aimerez|relacionados|correlati|похожие|추천|관련|おすすめ|関連",
     re.I,
 )
+_PRICE_WORD = re.compile(PRICE_WORDS, re.I)
+_FILTER_HINT = re.compile(
+    r"(?<! backdrop)(?<! no) (?:filters?|facets?|faceted|layered|refine(?:ments?)?|narrow by|"
+    r"price slider) (?!none )"
+)
+_BOUND = r"(?:min|max|from|to|gte?|lte?|range|filter)"
+_PRICE_FIELD = re.compile(rf"price[\W_]?{_BOUND}(?![a-z])|(?<![a-z]){_BOUND}[\W_]?price", re.I)
+_BY_PRICE = re.compile(
+    rf"[?&;](?:price=|{_PRICE_FIELD.pattern}|\w{{0,20}}(?:sort|order)\w{{0,9}}=[\w.-]{{0,20}}price)",
+    re.I,
+)
+_SORT_NAME = re.compile(r"sort|order", re.I)
+_DIRECTION = re.compile(
+    r"sort|low.{1,12}high|high.{1,12}low|[ad]e?scending|steigend|croissant", re.I
+)
+_MAX_OPTIONS = 20
 
 
 class Look(NamedTuple):
@@ -159,3 +171,25 @@ class PageContext:
         href = link.attrs.sget("href")
         last = href.partition("#")[0].partition("?")[0].rstrip("/").rpartition("/")[2]
         return "/" in href and last not in self._subject.document.url
+
+
+@lru_cache(maxsize=4096)
+def is_filter(words: str) -> bool:
+    return bool(_FILTER_HINT.search(words))
+
+
+def is_about_prices(text: str) -> bool:
+    return bool(_PRICE_WORD.search(text)) or any(amount.sign for amount in amounts(text))
+
+
+def arranges_by_price(control: LexborNode, words: str) -> bool:
+    """Whether a link, a field or a select narrows or sorts a list by price."""
+    get = control.attrs.sget
+    if control.tag == "a":
+        href = get("href")[:500]
+        return "rice" in href and bool(_BY_PRICE.search(href))
+    if control.tag == "input":
+        return get("type") != "hidden" and bool(_PRICE_FIELD.search(get("name")[:100]))
+    is_named = bool(_SORT_NAME.search(get("name")[:100] + words))
+    texts = (short_text(option)[:100] for option in control.css("option")[:_MAX_OPTIONS])
+    return any(_PRICE_WORD.search(text) and (is_named or _DIRECTION.search(text)) for text in texts)

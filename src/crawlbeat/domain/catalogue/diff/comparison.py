@@ -12,16 +12,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crawlbeat.domain.catalogue.coverage import Coverage
-from crawlbeat.domain.catalogue.diff import checks
 from crawlbeat.domain.catalogue.diff.absence.losses import Losses, front_of
-from crawlbeat.domain.catalogue.diff.absence.missing import MissingItems
+from crawlbeat.domain.catalogue.diff.absence.missing_items import MissingItems
 from crawlbeat.domain.catalogue.diff.absence.rules import Absence
-from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.findings import Finding, Findings, Records
 from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, PAGE, ItemSummary
+from crawlbeat.domain.catalogue.diff.reconciliation import Census
 from crawlbeat.domain.catalogue.diff.snapshot import Round
-from crawlbeat.domain.catalogue.diff.unread import measure_coverage
-from crawlbeat.domain.catalogue.diff.values.verdicts import Changed, Judge, Unsure, Verdict
+from crawlbeat.domain.catalogue.diff.unread_pages import measure_coverage
+from crawlbeat.domain.catalogue.diff.values.relations import Pair, is_another_unit
+from crawlbeat.domain.catalogue.diff.values.verdicts import FEW, Changed, Judge, Unsure, Verdict
 from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.pages import PageRequest
 
@@ -80,7 +80,7 @@ class Comparison:
             return loss
         moves = [_prices(move) for move in self._moves if _is_new_price(move)]
         priced = sum(group.is_live and bool(group.identity.price) for group in self.census.groups)
-        if checks.have_changed_unit(moves, priced):
+        if have_changed_unit(moves, priced):
             count = f"{len(moves)} of {priced} prices moved"
             return f"{count}, most of them tenfold or more"
         return None
@@ -163,8 +163,8 @@ class Comparison:
         return [
             move
             for move in self._moves
-            if checks.is_most_of_the_shop(counts[move.field], self._compared)
-            or (_is_new_price(move) and checks.is_large_move(*_prices(move)))
+            if is_most_of_the_shop(counts[move.field], self._compared)
+            or (_is_new_price(move) and is_large_move(*_prices(move)))
         ]
 
     def _is_confirmed(self, move: Move, is_doubted: bool) -> bool:
@@ -189,3 +189,17 @@ def _is_new_price(move: Move) -> bool:
 def _prices(move: Move) -> tuple[Decimal, Decimal]:
     assert isinstance(move.verdict, Changed)
     return Decimal(move.verdict.old), Decimal(move.new)
+
+
+def is_large_move(old: Decimal, new: Decimal) -> bool:
+    return abs(new - old) * 2 > old
+
+
+def is_most_of_the_shop(count: int, compared: int) -> bool:
+    return count >= FEW and count * 2 > compared
+
+
+def have_changed_unit(moves: Sequence[Pair], compared: int) -> bool:
+    """No shop sells most of its goods at ten times the price. It is showing cents as euros."""
+    count = sum(is_another_unit(old, new) for old, new in moves)
+    return count >= 2 and count * 2 > compared

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE, ItemSummary
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
+from crawlbeat.domain.catalogue.diff.reconciliation import Census
 from crawlbeat.domain.catalogue.diff.snapshot import Sighting
 from crawlbeat.domain.catalogue.diff.values.reading import Reading, merged, ranked, stored_reading
 from crawlbeat.domain.catalogue.item import Home, Item

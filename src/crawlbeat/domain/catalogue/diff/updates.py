@@ -9,9 +9,9 @@ from crawlbeat.domain.catalogue.diff.absence.rules import Absence
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
 from crawlbeat.domain.catalogue.diff.findings import BATCH, Finding, Loaded, batches
 from crawlbeat.domain.catalogue.diff.identity.evidence import LISTED, ItemSummary
-from crawlbeat.domain.catalogue.diff.novelty.announcing import News
+from crawlbeat.domain.catalogue.diff.new_items.announcements import News
 from crawlbeat.domain.catalogue.diff.values.reading import Reading, stored_reading
-from crawlbeat.domain.catalogue.diff.values.revising import History, revise
+from crawlbeat.domain.catalogue.diff.values.revision import History, revise
 from crawlbeat.domain.catalogue.diff.values.verdicts import Changed, Corrected, Unsure, Verdict
 from crawlbeat.domain.catalogue.item import Availability, Change, Item
 

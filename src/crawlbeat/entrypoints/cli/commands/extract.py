@@ -122,14 +122,14 @@ async def _fetch(seller: Seller, step: Step | None) -> WebResponse:
     from contextlib import AsyncExitStack
 
     from crawlbeat.adapters.http.client import HttpClient
-    from crawlbeat.adapters.http.polite import PoliteFetcher
+    from crawlbeat.adapters.http.fetcher import PoliteFetcher
     from crawlbeat.application.crawling.preview import fetch_across_hosts
     from crawlbeat.domain.common.urls import host_of
     from crawlbeat.domain.common.web import WebRequest
     from crawlbeat.domain.execution.failures import TaskFailure
     from crawlbeat.domain.execution.hosts import HostLimits
     from crawlbeat.domain.workflows.templates import redact
-    from crawlbeat.extraction.recipe.sending import Sender
+    from crawlbeat.extraction.recipe.request_builder import Sender
     from crawlbeat.settings import load_settings
 
     settings, secrets = load_settings(), _secrets(step)

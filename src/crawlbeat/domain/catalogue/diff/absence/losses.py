@@ -2,17 +2,17 @@
 
 from functools import cached_property
 
-from crawlbeat.domain.catalogue.diff import checks
-from crawlbeat.domain.catalogue.diff.absence.missing import MissingItems
+from crawlbeat.domain.catalogue.diff.absence.missing_items import MissingItems
 from crawlbeat.domain.catalogue.diff.absence.rules import Absence
-from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.identity.evidence import ItemSummary
+from crawlbeat.domain.catalogue.diff.reconciliation import Census
 from crawlbeat.domain.catalogue.diff.snapshot import PageSummary
 from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.visit import Outcome
 
 _GONE = (Absence.REMOVED, Absence.MISSED)
 _UNCONFIRMED = (Absence.FADING, Absence.UNREAD)
+SUSPECT_FROM_PRODUCTS = 10
 
 
 class Losses:
@@ -80,7 +80,7 @@ class Losses:
             and (absence in _GONE or (absence in _UNCONFIRMED and not item.is_stale))
         } - seen
         is_outage = not self._is_healthy and any(each in _GONE for each in absences.values())
-        if not checks.has_lost_too_much(len(lost), self._live, not is_outage):
+        if not has_lost_too_much(len(lost), self._live, not is_outage):
             return None
         return f"{len(lost)} of {self._live} products vanished or turned unreadable"
 
@@ -121,3 +121,8 @@ def _is_front(page: PageSummary) -> bool:
 
 def front_of(url: str) -> str:
     return "/".join(url.split("/", 3)[:3]) + "/"
+
+
+def has_lost_too_much(lost: int, live: int, is_healthy: bool) -> bool:
+    """Counted in products, so that one with many variants weighs no more than any other."""
+    return lost * 2 > live and (live >= SUSPECT_FROM_PRODUCTS or not is_healthy)

@@ -1,15 +1,19 @@
 """The evidence of which product something is, alike for sightings and for stored items."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from sys import intern
 
-from crawlbeat.domain.catalogue.diff.identity.names import plain_name
 from crawlbeat.domain.catalogue.item import LISTING, Availability, Item
 from crawlbeat.domain.common.url_keys import address_of, page_key
 from crawlbeat.domain.common.urls import split_options
 
 BULK, PAGE, LISTED = "bulk", "page", "listed"
+_WORD = re.compile(r"\w+")
+_NUMBER = re.compile(r"\d+")
+_LONGEST = 200  # characters that are compared
 
 
 @dataclass(slots=True, eq=False)
@@ -135,3 +139,22 @@ def summary_of(item: Item) -> ItemSummary:
         item.first_seen_at.timestamp(),
         item.seen_at.timestamp(),
     )
+
+
+def plain_name(name: str | None) -> str:
+    return " ".join(name.casefold().split()) if name else ""
+
+
+def are_alike(one: str, other: str) -> bool:
+    """Whether one plain name could be the other, reworded. A missing name contradicts none."""
+    if not one or not other or one == other:
+        return True
+    one, other = one[:_LONGEST], other[:_LONGEST]
+    numbers, other_numbers = set(_NUMBER.findall(one)), set(_NUMBER.findall(other))
+    if numbers - other_numbers and other_numbers - numbers:
+        return False  # 256 GB is not 512 GB
+    words, other_words = set(_WORD.findall(one)), set(_WORD.findall(other))
+    shared = len(words & other_words)
+    if shared and shared == min(len(words), len(other_words)):
+        return True
+    return shared * 2 > len(words | other_words) or SequenceMatcher(None, one, other).ratio() > 0.85

@@ -4,8 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from crawlbeat.domain.catalogue.diff.identity.evidence import LISTED, PAGE, Identity, ItemSummary
-from crawlbeat.domain.catalogue.diff.identity.names import are_alike
+from crawlbeat.domain.catalogue.diff.identity.evidence import (
+    LISTED,
+    PAGE,
+    Identity,
+    ItemSummary,
+    are_alike,
+)
 from crawlbeat.domain.catalogue.diff.snapshot import Round, Sighting
 
 

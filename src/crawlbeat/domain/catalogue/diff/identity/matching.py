@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from crawlbeat.domain.catalogue.diff.identity.evidence import Identity, ItemSummary
+from crawlbeat.domain.catalogue.diff.identity.evidence import Identity, ItemSummary, are_alike
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
-from crawlbeat.domain.catalogue.diff.identity.names import are_alike
 
 
 @dataclass(frozen=True, slots=True)

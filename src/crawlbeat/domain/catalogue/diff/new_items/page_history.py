@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from crawlbeat.domain.catalogue.baseline import Baseline, Place
-from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
 from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE, ItemSummary
 from crawlbeat.domain.catalogue.diff.listings import ListingTally
-from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, Round
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlFacts, CrawlSnapshot, Round
 from crawlbeat.domain.crawling.visit import Outcome
 
 UNSEEN = Place()

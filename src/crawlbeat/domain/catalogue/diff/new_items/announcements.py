@@ -3,9 +3,9 @@
 from functools import cached_property
 from urllib.parse import unquote
 
-from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, PAGE, Identity
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
+from crawlbeat.domain.catalogue.diff.reconciliation import Census
 
 # Another reader or other headers may find links that the last crawl did not. If there are more
 # strangers than this count and this share of the catalogue, that is what happened.

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
-from crawlbeat.domain.catalogue.diff.novelty.places import UNSEEN, Places
+from crawlbeat.domain.catalogue.diff.new_items.page_history import UNSEEN, Places
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Sighting
 from crawlbeat.domain.common.ids import key_of
 

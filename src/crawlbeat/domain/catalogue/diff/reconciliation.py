@@ -4,22 +4,16 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from crawlbeat.domain.catalogue.baseline import Baseline
-from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
-from crawlbeat.domain.catalogue.diff.identity.evidence import (
-    BULK,
-    LISTED,
-    PAGE,
-    ItemSummary,
-)
+from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, LISTED, PAGE, ItemSummary
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group, group_sightings
 from crawlbeat.domain.catalogue.diff.identity.markets import Market
 from crawlbeat.domain.catalogue.diff.identity.matching import match_items
 from crawlbeat.domain.catalogue.diff.identity.parameters import drop_idle_parameters
 from crawlbeat.domain.catalogue.diff.identity.regrouping import regroup
-from crawlbeat.domain.catalogue.diff.novelty.new_pages import Novelty
-from crawlbeat.domain.catalogue.diff.novelty.places import Places
-from crawlbeat.domain.catalogue.diff.novelty.recording import BaselineRecorder
-from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Round
+from crawlbeat.domain.catalogue.diff.new_items.baseline_recorder import BaselineRecorder
+from crawlbeat.domain.catalogue.diff.new_items.new_pages import Novelty
+from crawlbeat.domain.catalogue.diff.new_items.page_history import Places
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlFacts, CrawlSnapshot, PageSummary, Round
 from crawlbeat.domain.common.url_keys import address_of
 from crawlbeat.domain.common.urls import without_parameters
 from crawlbeat.domain.crawling.visit import Outcome

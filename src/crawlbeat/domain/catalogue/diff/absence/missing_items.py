@@ -3,7 +3,6 @@
 from functools import cached_property
 
 from crawlbeat.domain.catalogue.diff.absence.rules import Absence, Witnessed, judge_absence
-from crawlbeat.domain.catalogue.diff.census import Census
 from crawlbeat.domain.catalogue.diff.identity.evidence import (
     BULK,
     LISTED,
@@ -11,6 +10,7 @@ from crawlbeat.domain.catalogue.diff.identity.evidence import (
     Identity,
     ItemSummary,
 )
+from crawlbeat.domain.catalogue.diff.reconciliation import Census
 from crawlbeat.domain.catalogue.diff.snapshot import Round
 from crawlbeat.domain.common.url_keys import address_of
 from crawlbeat.domain.common.urls import without_parameters

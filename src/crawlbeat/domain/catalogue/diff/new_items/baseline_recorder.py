@@ -5,10 +5,9 @@ from functools import cached_property
 from itertools import islice
 
 from crawlbeat.domain.catalogue.baseline import Baseline, Place
-from crawlbeat.domain.catalogue.diff.facts import CrawlFacts
-from crawlbeat.domain.catalogue.diff.novelty.new_pages import Novelty
-from crawlbeat.domain.catalogue.diff.novelty.places import UNSEEN, Places
-from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot
+from crawlbeat.domain.catalogue.diff.new_items.new_pages import Novelty
+from crawlbeat.domain.catalogue.diff.new_items.page_history import UNSEEN, Places
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlFacts, CrawlSnapshot
 from crawlbeat.domain.common.ids import key_of
 from crawlbeat.domain.common.url_keys import address_of
 from crawlbeat.domain.common.urls import parameters_of, without_parameters

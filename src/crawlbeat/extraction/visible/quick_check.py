@@ -9,13 +9,7 @@ from selectolax.lexbor import LexborNode
 from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.catalogue.money.prices import amounts, tidy
 from crawlbeat.extraction.reading.stock import offers_to_notify, stock_phrase
-from crawlbeat.extraction.visible.elements import (
-    UNSEEN_TAGS,
-    hints,
-    is_hidden,
-    short_text,
-    strikes,
-)
+from crawlbeat.extraction.visible.elements import UNSEEN_TAGS, hints, is_hidden, short_text, strikes
 from crawlbeat.extraction.visible.stock import is_buy_button, is_enabled
 from crawlbeat.extraction.visible.tax import tax_label
 
