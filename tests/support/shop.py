@@ -20,7 +20,7 @@ import time
 from dataclasses import dataclass
 from email.message import Message
 
-from crawlbeat.demo.server import Reply, Request, Server, with_etag
+from crawlbeat.demo.server import Reply, Request, ShopServer, with_etag
 from crawlbeat.demo.storefront import Article, Storefront
 
 __all__ = [
@@ -94,7 +94,7 @@ class Shop:
 
     def start(self):
         self._stopped = threading.Event()
-        self._server = Server(self.host, self.port, self._answer)
+        self._server = ShopServer(self.host, self.port, self._answer)
         self.port, self.url = self._server.port, self._server.url  # the URL ends with a slash
 
     def stop(self):

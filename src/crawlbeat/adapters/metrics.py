@@ -23,10 +23,10 @@ _BOUNDS = [bound / 1000 for bound in BUCKETS_MS]
 
 
 def metrics_text(tx: Transaction) -> bytes:
-    return generate_latest(_Figures(tx))
+    return generate_latest(_DatabaseCollector(tx))
 
 
-class _Figures(Collector):
+class _DatabaseCollector(Collector):
     def __init__(self, tx: Transaction) -> None:
         self._tx = tx
 

@@ -44,7 +44,7 @@ def with_etag(reply: Reply, request: Request) -> Reply:
     return Reply(reply.body, 200, reply.content_type, headers)
 
 
-class Server(ThreadingHTTPServer):
+class ShopServer(ThreadingHTTPServer):
     """Serves `answer` from the moment it is made until `stop`."""
 
     request_queue_size = 256
@@ -85,7 +85,7 @@ class Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    server: Server
+    server: ShopServer
 
     def do_GET(self) -> None:
         sent = self.rfile.read(int(self.headers["Content-Length"] or 0))

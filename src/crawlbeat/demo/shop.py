@@ -6,7 +6,7 @@ from collections import deque
 from decimal import Decimal
 from typing import Self
 
-from crawlbeat.demo.server import Reply, Request, Server, with_etag
+from crawlbeat.demo.server import Reply, Request, ShopServer, with_etag
 from crawlbeat.demo.storefront import Article, Storefront
 from crawlbeat.domain.catalogue.item import Availability
 
@@ -49,7 +49,7 @@ class SampleShop:
         self._storefront = Storefront("Fernway Outfitters", self._articles, page_size=6)
 
     def __enter__(self) -> Self:
-        self._server = Server("127.0.0.1", self._port, self._answer)
+        self._server = ShopServer("127.0.0.1", self._port, self._answer)
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -86,7 +86,7 @@ class _OpenElements:
 
     def __init__(self) -> None:
         self.names: list[str] = []
-        self.places: defaultdict[str, list[int]] = defaultdict(list)
+        self.positions: defaultdict[str, list[int]] = defaultdict(list)
         self.ranked: list[list[int]] = [[] for _ in range(7)]  # places of those above each rank
         self.formatting: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self.unclosed = 0  # distinct formatting tags that have met no end tag
@@ -109,8 +109,8 @@ class _OpenElements:
             self._open(_SAME_AS.get(name, name))
 
     def _last(self, name: str) -> int:
-        places = self.places.get(name)
-        return places[-1] if places else -1
+        positions = self.positions.get(name)
+        return positions[-1] if positions else -1
 
     def _in_foreign(self, name: str) -> bool:
         """Only in SVG and MathML does a trailing slash end an element."""
@@ -120,28 +120,28 @@ class _OpenElements:
 
     def _open(self, name: str) -> None:
         if name in _ENDS_ITS_LIKE:
-            place = self._last(name)
-            if all(self._last(inner) < place for inner in _ENDS_ITS_LIKE[name]):
+            position = self._last(name)
+            if all(self._last(inner) < position for inner in _ENDS_ITS_LIKE[name]):
                 self._close(name)
-        place = len(self.names)
-        if place >= MAX_HTML_DEPTH:
+        position = len(self.names)
+        if position >= MAX_HTML_DEPTH:
             raise _refusal(f"is nested more than {MAX_HTML_DEPTH} elements deep")
         if name == "td" and self._last("table") >= 0:
             self.outside.append((self.formatting, self.unclosed))
             self.formatting, self.unclosed = defaultdict(dict), 0
         self.names.append(name)
-        self.places[name].append(place)
+        self.positions[name].append(position)
         for rank in range(_RANKS.get(name, 0)):
-            self.ranked[rank].append(place)
+            self.ranked[rank].append(position)
 
     def _close(self, name: str) -> None:
-        place = self._last(name)
+        position = self._last(name)
         barriers = self.ranked[_RANKS.get(name, 0)]
-        if place < 0 or (barriers and barriers[-1] > place):
+        if position < 0 or (barriers and barriers[-1] > position):
             return
-        while len(self.names) > place:
+        while len(self.names) > position:
             closed = self.names.pop()
-            self.places[closed].pop()
+            self.positions[closed].pop()
             if closed == "td" and self._last("table") >= 0:
                 self.formatting, self.unclosed = self.outside.pop()
             for rank in range(_RANKS.get(closed, 0)):

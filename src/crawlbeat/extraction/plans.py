@@ -14,7 +14,7 @@ from crawlbeat.extraction.discovery import AutoPlan
 from crawlbeat.extraction.document import parse_html
 from crawlbeat.extraction.reading import challenge, needs_browser, read_products, why_nothing
 from crawlbeat.extraction.recipe.plan import RecipePlan
-from crawlbeat.extraction.recipe.request_builder import Sender
+from crawlbeat.extraction.recipe.request_builder import RequestBuilder
 
 
 def plan_for(crawl: Crawl, seller: Seller) -> CrawlPlan:
@@ -68,19 +68,19 @@ class _ConfiguredAutoPlan:
     """The automatic crawl with a step's own start URLs, headers and rendering."""
 
     def __init__(self, crawl: Crawl, seller: Seller) -> None:
-        self._sender = Sender(crawl, seller)
+        self._builder = RequestBuilder(crawl, seller)
         self._renders = crawl.render
 
     @cached_property
     def _plan(self) -> AutoPlan:
-        return AutoPlan(self._sender.start_urls)
+        return AutoPlan(self._builder.start_urls)
 
     def start(self) -> list[Follow]:
         return self._plan.start()
 
     def web_request(self, request: PageRequest, secrets: Mapping[str, str]) -> WebRequest:
         bare = self._plan.web_request(request, secrets)
-        return self._sender.completed(bare, secrets, self._renders)
+        return self._builder.completed(bare, secrets, self._renders)
 
     def read(self, request: PageRequest, response: WebResponse) -> PageReading:
         return self._plan.read(request, response)

@@ -43,16 +43,16 @@ class Shop:
         self.times, self.pages = [], []
         self.open = self.most_open = 0
 
-    async def send(self, request, turn, cut):
+    async def send(self, request, wait_to_send, cut):
         if request.url.endswith("robots.txt"):
-            await turn()
+            await wait_to_send()
             return WebResponse(request.url, 200, self.robots)
         page = int(request.url.rpartition("/")[2])
         self.open += 1
         self.most_open = max(self.most_open, self.open)
         try:
             await asyncio.sleep(self.handshake())
-            await turn()
+            await wait_to_send()
             self.times.append(self.time.now)
             self.pages.append(page)
             await asyncio.sleep(self.latency)

@@ -80,7 +80,7 @@ def test_a_title_is_one_line():
 
 def test_heavy_libraries_wait_until_they_are_needed():
     code = (
-        "import sys, crawlbeat.adapters.notify, crawlbeat.adapters.http.polite;"
+        "import sys, crawlbeat.adapters.notify, crawlbeat.adapters.http.fetcher;"
         "assert not {'apprise', 'playwright'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

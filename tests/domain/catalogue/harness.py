@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
 from crawlbeat.domain.catalogue.diff.identity.evidence import summary_of
-from crawlbeat.domain.catalogue.diff.reconciliation import Census
-from crawlbeat.domain.catalogue.diff.snapshot import CrawlFacts, CrawlSnapshot
+from crawlbeat.domain.catalogue.diff.reconciliation import Reconciliation
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlMetadata, CrawlSnapshot
 from crawlbeat.domain.catalogue.diff.updates import Updates, stale_marks
 from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.pages import Listing, PageRequest, Product
@@ -104,7 +104,7 @@ class Watch:
             if count == stop_after:
                 return changes
         if not self.refusal:
-            self.baseline = comparison.census.next_baseline()
+            self.baseline = comparison.reconciliation.next_baseline()
             self.baseline.reader = self.reader
         return sorted(changes, key=str)
 
@@ -115,10 +115,10 @@ class Watch:
                 snapshot.add_failure(task_id, request, "server", "it answered 500", task_id == 1)
             else:
                 snapshot.add(task_id, request, visit, task_id == 1)
-        facts = CrawlFacts(self.run_id, self.recipe, self.recipe, self.now, self.now + 1)
-        facts = replace(facts, is_accepted=self._is_accepted)
+        metadata = CrawlMetadata(self.run_id, self.recipe, self.recipe, self.now, self.now + 1)
+        metadata = replace(metadata, is_accepted=self._is_accepted)
         known = [summary_of(item) for item in self.stored.values()]
-        return Comparison(Census(snapshot, known, self.baseline, facts), self)
+        return Comparison(Reconciliation(snapshot, known, self.baseline, metadata), self)
 
     def items(self, ids):
         return {id_: deepcopy(self.stored[id_]) for id_ in ids}

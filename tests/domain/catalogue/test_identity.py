@@ -191,7 +191,7 @@ def test_a_folder_in_another_currency_is_another_market(watch):
     swiss = {f"/ch/{name}": product(name, currency="CHF") for name in "abc"}
     watch.crawl({"/": links(*own, "/ch/"), "/ch/": links(*swiss), **own, **swiss})
     assert [item.fields["currency"] for item in watch.live] == ["EUR", "EUR"]
-    assert list(watch.compare().census.market.others) == ["CHF"]
+    assert list(watch.compare().reconciliation.market.others) == ["CHF"]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -118,7 +118,7 @@ def test_a_better_reader_that_finds_many_more_links_tells_of_none(watch, found, 
 
 
 def test_places_that_come_and_go_are_not_kept_for_ever(watch, monkeypatch):
-    monkeypatch.setattr(baseline_recorder, "KEPT_PLACES", 5)
+    monkeypatch.setattr(baseline_recorder, "KEPT_PAGES", 5)
     for number in range(30):
         watch.crawl(shop(**{f"visit{number}": "a"}))
     assert len(watch.baseline.places) <= 7

@@ -7,7 +7,7 @@ import pytest
 
 from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.extraction.document import HtmlDocument
-from crawlbeat.extraction.recipe.selection import Source
+from crawlbeat.extraction.recipe.selection import ParsedPage
 from tests.extraction.discovery.site import ORIGIN, links, page, product
 from tests.support.shop import Reply
 
@@ -126,5 +126,5 @@ def test_a_query_is_encoded_in_the_pages_charset(site, charset, href, asked):
     body = page(links(href)).encode(charset.replace("iso-8859-1", "cp1252"))
     site["/"] = Reply(body, content_type=f"text/html; charset={charset}")
     assert asked in site.crawl().asked
-    source = Source(WebResponse(f"{ORIGIN}/", 200, body, site["/"].content_type), is_json=False)
+    source = ParsedPage(WebResponse(f"{ORIGIN}/", 200, body, site["/"].content_type), is_json=False)
     assert source.absolute(source.root.css_first("a").attrs["href"]) == ORIGIN + asked

@@ -51,7 +51,7 @@ class HttpClient:
         self,
         request: WebRequest,
         *,
-        turn: Callable[[], Awaitable[None]] | None = None,
+        wait_to_send: Callable[[], Awaitable[None]] | None = None,
         cut: bool = False,
     ) -> WebResponse:
         """One request for a URL that `urls.absolute` gave; a redirect is not followed.
@@ -67,8 +67,8 @@ class HttpClient:
         async def before_sending() -> None:
             nonlocal connected
             connected = True
-            if turn is not None:
-                await _outside(deadline, turn)
+            if wait_to_send is not None:
+                await _outside(deadline, wait_to_send)
 
         hook = on_connected.set(before_sending)
         try:
@@ -101,13 +101,13 @@ class HttpClient:
         if (url := absolute(request.url)) is None:
             raise TaskFailure(ErrorClass.VALIDATION, "the URL is not a web address")
         request = replace(request, url=url, method=request.method.upper())
-        trail = RedirectChain()
+        chain = RedirectChain()
         while (response := await self.send(request)).location:
-            hop = trail.follow(request, response.status, response.location, response.set_cookies)
+            hop = chain.follow(request, response.status, response.location, response.set_cookies)
             if hop.method != request.method and not (see_other and response.status == 303):
                 raise unfollowed(request, response.status, response.location)
             request = hop
-        return trail.end(response)
+        return chain.end(response)
 
     async def close(self) -> None:
         while self._sessions:

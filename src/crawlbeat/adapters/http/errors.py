@@ -20,13 +20,13 @@ class Unreachable(TaskFailure):
     """No connection could be made, so the fault is the host's and not the page's."""
 
 
-class Unwilling(TaskFailure):
+class HostRefused(TaskFailure):
     """The answer was 429 or 503."""
 
 
 def status_failure(status: int, retry_after: float | None) -> TaskFailure:
     kind = {408: ErrorClass.TIMEOUT, 429: ErrorClass.THROTTLED}.get(status, ErrorClass.SERVER)
-    failure = Unwilling if status in (429, 503) else TaskFailure
+    failure = HostRefused if status in (429, 503) else TaskFailure
     return failure(kind, describe_status(status), retry_after)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from crawlbeat.adapters.http.browser import Browser
 from crawlbeat.adapters.http.client import HttpClient
-from crawlbeat.adapters.http.errors import Unreachable, Unwilling
+from crawlbeat.adapters.http.errors import HostRefused, Unreachable
 from crawlbeat.adapters.http.rate_limiter import RateLimiter
 from crawlbeat.adapters.http.redirects import RedirectChain, unconditional
 from crawlbeat.adapters.http.robots import MAX_ROBOTS_BYTES, Robots, RobotsCache
@@ -71,7 +71,7 @@ class PoliteFetcher:
         self, request: WebRequest, limits: HostLimits, begun: bool = False
     ) -> WebResponse:
         host = host_of(request.url)
-        trail = RedirectChain()
+        chain = RedirectChain()
         while True:
             url = request.url
             robots_url = f"{url.partition(':')[0]}://{host}/robots.txt"
@@ -84,8 +84,8 @@ class PoliteFetcher:
                 raise Disallowed("robots.txt forbids the page")
             response = await self._send(limiter, request, limits, begun=begun)
             if response.location is None or host_of(response.location) != host:
-                return trail.end(response)
-            request = trail.follow(
+                return chain.end(response)
+            request = chain.follow(
                 request, response.status, response.location, response.set_cookies
             )
             begun = True
@@ -102,17 +102,17 @@ class PoliteFetcher:
         await limiter.enter(limits, begun)
         round_ = limiter.round
 
-        async def turn() -> None:
+        async def wait_to_send() -> None:
             nonlocal round_
-            await limiter.turn(limits)
+            await limiter.wait_to_send(limits)
             round_ = limiter.round  # it may have sat out a pause, and is then the next try
 
         try:
-            response = await self._client.send(request, turn=turn, cut=cut)
+            response = await self._client.send(request, wait_to_send=wait_to_send, cut=cut)
         except Unreachable as failure:
             raise limiter.down(round_, failure.reason) from None
         except TaskFailure as failure:
-            if failure.retry_after or isinstance(failure, Unwilling):
+            if failure.retry_after or isinstance(failure, HostRefused):
                 limiter.refused(round_, request.url, failure)
             raise
         else:
@@ -136,14 +136,14 @@ class PoliteFetcher:
         request = WebRequest(
             url, allow_host=page.allow_host, timeout=page.timeout, max_bytes=MAX_ROBOTS_BYTES
         )
-        trail = RedirectChain()
+        chain = RedirectChain()
         try:
             while True:
                 hop_limiter = self._limiter(host_of(request.url))
                 response = await self._send(hop_limiter, request, limits, begun=True, cut=True)
                 if response.location is None:
-                    return trail.end(response)
-                request = trail.follow(
+                    return chain.end(response)
+                request = chain.follow(
                     request, response.status, response.location, response.set_cookies
                 )
         except EndlessRedirects:
@@ -157,15 +157,15 @@ class PoliteFetcher:
         self, host: str, limits: HostLimits, request: WebRequest
     ) -> WebResponse:
         """What a rendered page asks for: politely from its own host, directly from others."""
-        trail = RedirectChain()
+        chain = RedirectChain()
         while True:
             if host_of(request.url) == host:
                 response = await self._follow(request, limits, begun=True)
             else:
                 response = await self._client.send(request)
             if response.location is None:
-                return trail.end(response)
-            request = trail.follow(
+                return chain.end(response)
+            request = chain.follow(
                 request, response.status, response.location, response.set_cookies
             )
 

@@ -62,7 +62,7 @@ class RateLimiter:
             self._admit()
             raise
 
-    async def turn(self, limits: HostLimits) -> None:
+    async def wait_to_send(self, limits: HostLimits) -> None:
         """Return at the moment when an admitted request may be written."""
         self._awaiting_turn += 1
         try:

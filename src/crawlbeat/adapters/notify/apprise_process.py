@@ -24,7 +24,7 @@ MAX_MEMORY_BYTES = 512 * 1024 * 1024
 SOCKET_TIMEOUT = 15.0
 
 
-class Watch:
+class SocketGuard:
     """Guards this process's connections, and notes why a delivery failed. Apprise tells that
     only to its log, next to the URL's secrets."""
 
@@ -83,9 +83,9 @@ class Watch:
         return reply
 
 
-def deliver(order: dict[str, Any]) -> TaskFailure | None:
-    watch = Watch([ip_network(network) for network in order["allow_networks"]], order["proxy"])
-    watch.install()
+def deliver(job: dict[str, Any]) -> TaskFailure | None:
+    guard = SocketGuard([ip_network(network) for network in job["allow_networks"]], job["proxy"])
+    guard.install()
     asset = apprise.AppriseAsset(
         app_id="crawlbeat",
         app_desc="crawlbeat",
@@ -96,13 +96,13 @@ def deliver(order: dict[str, Any]) -> TaskFailure | None:
         pgp_autogen=False,
         pem_autogen=False,
     )
-    service: Any = apprise.Apprise.instantiate(order["url"], asset=asset)
+    service: Any = apprise.Apprise.instantiate(job["url"], asset=asset)
     service.socket_connect_timeout = service.socket_read_timeout = SOCKET_TIMEOUT
-    if order["split"]:  # a chat refuses a message past its length, however often it is sent
+    if job["split"]:  # a chat refuses a message past its length, however often it is sent
         service.overflow_mode = apprise.OverflowMode.SPLIT
     sender = apprise.Apprise(service, asset=asset)
-    sent = sender.notify(order["body"], order["title"], body_format=apprise.NotifyFormat.TEXT)
-    return None if sent else watch.failure
+    sent = sender.notify(job["body"], job["title"], body_format=apprise.NotifyFormat.TEXT)
+    return None if sent else guard.failure
 
 
 def main() -> None:

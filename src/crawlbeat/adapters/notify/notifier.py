@@ -55,7 +55,7 @@ class Notifier:
                 raise TaskFailure(ErrorClass.SERVER, f"the webhook answered HTTP {status}")
             return
         scheme = scheme_of(url)
-        order = {
+        job = {
             "url": url,
             "title": plain_title(message.title, scheme),
             "body": plain_body(message.body, scheme),
@@ -65,9 +65,9 @@ class Notifier:
         }
         # One at a time for each channel, so that a dead one cannot occupy every courier.
         async with self._channels.setdefault(url, asyncio.Lock()), self._processes:
-            await self._dispatch(order)
+            await self._dispatch(job)
 
-    async def _dispatch(self, order: dict[str, Any]) -> None:
+    async def _dispatch(self, job: dict[str, Any]) -> None:
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", _PROGRAM),
             stdin=asyncio.subprocess.PIPE,
@@ -77,7 +77,7 @@ class Notifier:
         )
         try:
             async with asyncio.timeout(self._timeout):
-                report, _ = await process.communicate(json.dumps(order).encode())
+                report, _ = await process.communicate(json.dumps(job).encode())
         except TimeoutError:
             raise TaskFailure(
                 ErrorClass.TIMEOUT, f"the channel did not answer within {self._timeout:g} s"

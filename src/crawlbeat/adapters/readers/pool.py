@@ -21,28 +21,28 @@ MAX_SECONDS = 30.0
 _BATCH_PAGES = 32
 _BATCH_BYTES = 1_500_000
 # Another process is started only for pages that have waited this long.
-_PATIENCE_SECONDS = 0.5
+_GROW_AFTER_SECONDS = 0.5
 # Else glibc gives each page's memory back to the system, and faults it in again for the next.
 _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
 
 _Readings = list[PageReading | TaskFailure]
 
 
-class _Page(NamedTuple):
+class _Job(NamedTuple):
     plan: bytes
     request: PageRequest
     response: WebResponse
     reading: asyncio.Future[PageReading]
-    came_at: float
+    queued_at: float
     is_urgent: bool
 
 
-class _Reader:
+class _ReaderProcess:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._start()
 
-    def read(self, batch: list[_Page]) -> _Readings:
+    def read(self, batch: list[_Job]) -> _Readings:
         """Blocks. A batch that kills the process is read again a page at a time."""
         assert self._process.stdin and self._process.stdout
         try:
@@ -53,11 +53,11 @@ class _Reader:
             if self._is_stopped:
                 return []
             self.stop()
-            was_its_own_doing = self._process.returncode == 1
+            timed_out = self._process.returncode == 1
             self._start()
             if len(batch) > 1:
                 return [reading for page in batch for reading in self.read([page])]
-            if was_its_own_doing:
+            if timed_out:
                 reason = f"the page takes more than {self._seconds:g} s to read"
                 return [TaskFailure(ErrorClass.VALIDATION, reason)]
             return [TaskFailure(ErrorClass.EXECUTION, "the page's reader was killed", 0)]
@@ -88,9 +88,9 @@ class Readers:
         self._seconds = max_seconds
         self._most = max(2, min(os.cpu_count() or 1, 6))
         self._threads = ThreadPoolExecutor(self._most, "crawlbeat-read")
-        self._all: list[_Reader] = []
-        self._idle: list[_Reader] = []
-        self._waiting: deque[_Page] = deque()
+        self._all: list[_ReaderProcess] = []
+        self._idle: list[_ReaderProcess] = []
+        self._waiting: deque[_Job] = deque()
         self._growth: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
@@ -116,26 +116,26 @@ class Readers:
         self, plan: bytes, request: PageRequest, response: WebResponse, is_urgent: bool
     ) -> Awaitable[PageReading]:
         loop = asyncio.get_running_loop()
-        page = _Page(plan, request, response, loop.create_future(), loop.time(), is_urgent)
+        page = _Job(plan, request, response, loop.create_future(), loop.time(), is_urgent)
         (self._waiting.appendleft if is_urgent else self._waiting.append)(page)
         if self._idle and len(self._waiting) == 1:
             loop.call_soon(self._dispatch)
         if self._growth is None and len(self._all) < self._most:
-            self._growth = loop.call_later(_PATIENCE_SECONDS, self._grow_if_behind)
+            self._growth = loop.call_later(_GROW_AFTER_SECONDS, self._grow_if_behind)
         return page.reading
 
     def _grow_if_behind(self) -> None:
         loop, self._growth = asyncio.get_running_loop(), None
         if not self._waiting:
             return
-        if loop.time() - min(page.came_at for page in self._waiting) > _PATIENCE_SECONDS:
+        if loop.time() - min(page.queued_at for page in self._waiting) > _GROW_AFTER_SECONDS:
             self._add_reader()
             self._dispatch()
         if len(self._all) < self._most:
-            self._growth = loop.call_later(_PATIENCE_SECONDS, self._grow_if_behind)
+            self._growth = loop.call_later(_GROW_AFTER_SECONDS, self._grow_if_behind)
 
     def _add_reader(self) -> None:
-        self._all.append(_Reader(self._seconds))
+        self._all.append(_ReaderProcess(self._seconds))
         self._idle.append(self._all[-1])
 
     def _dispatch(self) -> None:
@@ -152,7 +152,7 @@ class Readers:
             done.add_done_callback(partial(self._deliver, reader, batch))
 
     def _deliver(
-        self, reader: _Reader, batch: list[_Page], done: asyncio.Future[_Readings]
+        self, reader: _ReaderProcess, batch: list[_Job], done: asyncio.Future[_Readings]
     ) -> None:
         self._idle.append(reader)
         self._dispatch()

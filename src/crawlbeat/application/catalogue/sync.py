@@ -16,8 +16,8 @@ from crawlbeat.domain.catalogue.coverage import Coverage
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
 from crawlbeat.domain.catalogue.diff.findings import BATCH
 from crawlbeat.domain.catalogue.diff.identity.evidence import ItemSummary, summary_of
-from crawlbeat.domain.catalogue.diff.reconciliation import Census
-from crawlbeat.domain.catalogue.diff.snapshot import CrawlFacts, CrawlSnapshot
+from crawlbeat.domain.catalogue.diff.reconciliation import Reconciliation
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlMetadata, CrawlSnapshot
 from crawlbeat.domain.catalogue.diff.unread_pages import why_nothing_was_found
 from crawlbeat.domain.catalogue.diff.updates import Update, Updates, stale_marks
 from crawlbeat.domain.catalogue.item import Catalogue, Item
@@ -70,7 +70,7 @@ class _Sync:
             return self._fetch_first(requests)
 
         coverage, is_patchy = comparison.coverage()
-        coverage.other_markets = sorted(comparison.census.market.others)
+        coverage.other_markets = sorted(comparison.reconciliation.market.others)
         if refusal := comparison.refusal():
             self._write(stale_marks(comparison))
             is_fault = self.snapshot.failures or not self.snapshot.sightings
@@ -109,7 +109,7 @@ class _Sync:
         self._take_snapshot()
         crawl = self.work.step.crawl
         assert crawl
-        facts = CrawlFacts(
+        metadata = CrawlMetadata(
             self.work.run.id,
             self.crawl.recipe,
             discovery_digest(crawl),
@@ -119,8 +119,10 @@ class _Sync:
             is_cut_short=bool(self.cut_short) or self.is_outdated,
             is_accepted=self.crawl.accepted,
         )
-        census = Census(self.snapshot, list(self._known_items()), self.catalogue.places, facts)
-        return Comparison(census, _StoredRecords(self.store))
+        reconciliation = Reconciliation(
+            self.snapshot, list(self._known_items()), self.catalogue.places, metadata
+        )
+        return Comparison(reconciliation, _StoredRecords(self.store))
 
     def _take_snapshot(self) -> None:
         newest = self.catalogue.observed_at.timestamp() if self.catalogue.observed_at else 0.0
@@ -196,17 +198,21 @@ class _Sync:
             self.store.write(write, update, [item for item in update.items if not item.id])
 
     def _conclude(self, comparison: Comparison, coverage: Coverage, is_patchy: bool) -> Done:
-        catalogue, census, run_id = self.catalogue, comparison.census, self.work.run.id
+        catalogue, reconciliation, run_id = (
+            self.catalogue,
+            comparison.reconciliation,
+            self.work.run.id,
+        )
         kinds = self.store.read(lambda tx: tx.catalogue_queries.count_changes(run_id, catalogue.id))
         catalogue.item_count = self.store.read(
             lambda tx: tx.catalogue_queries.count_live(catalogue.id)
         )
-        if not (census.groups or kinds or self.is_outdated or self.crawl.accepted):
+        if not (reconciliation.groups or kinds or self.is_outdated or self.crawl.accepted):
             reason = f"found nothing: {self._why_nothing_was_found()}"
             return Done(ending=(Status.FAILED, reason))
         pages = self.work.state.counts.get("pages", 0)
         if not self.is_outdated:
-            catalogue.places = census.next_baseline()
+            catalogue.places = reconciliation.next_baseline()
             catalogue.observed_at = datetime.fromtimestamp(self.crawl.began, UTC)
             catalogue.page_count = pages
         problems = [self.cut_short] if self.cut_short else []

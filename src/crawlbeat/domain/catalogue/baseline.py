@@ -12,7 +12,7 @@ class Place(NamedTuple):
     dead: int = 0  # the crawls in a row in which it answered 404
     is_shuffled: bool = False  # its listing was read, but repeated entries
     # Its last entry, until its listing is read again: the next one may have slipped through.
-    seam: int | None = None
+    last_entry: int | None = None
 
 
 @dataclass(slots=True)

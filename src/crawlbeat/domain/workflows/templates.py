@@ -52,10 +52,10 @@ def names_in(value: Any) -> Iterator[Name]:
 
 
 def secret_names(step: Step) -> set[str]:
-    places: list[Any] = [step.crawl.headers] if step.crawl else []
+    templates: list[Any] = [step.crawl.headers] if step.crawl else []
     if step.http:
-        places += [step.http.url, step.http.headers, step.http.json, step.http.body]
-    return {name[1] for name in names_in(places) if name[0] == "secrets" and len(name) > 1}
+        templates += [step.http.url, step.http.headers, step.http.json, step.http.body]
+    return {name[1] for name in names_in(templates) if name[0] == "secrets" and len(name) > 1}
 
 
 def seller_values(seller: Seller) -> dict[str, Any]:

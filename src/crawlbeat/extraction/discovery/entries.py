@@ -55,7 +55,7 @@ class Layout:
     def __init__(self, tree: LexborHTMLParser) -> None:
         title = tree.css_first("h1")
         # Whatever its class says, an element round the page's title is no sidebar.
-        self._spine = {node.mem_id for node in upwards(title)}
+        self._title_ancestors = {node.mem_id for node in upwards(title)}
         self._aside = {node.mem_id: True for node in _under_suggestion_headings(tree)}
 
     def is_content(self, anchor: LexborNode) -> bool:
@@ -65,7 +65,7 @@ class Layout:
         if node.tag in ("header", "footer"):  # a card may have a header of its own
             above = list(upwards(node.parent, _CARD_HEIGHT))
             return not any(each.tag in ("article", "li") or _is_card(each) for each in above)
-        if node.tag == "main" or node.mem_id in self._spine:
+        if node.tag == "main" or node.mem_id in self._title_ancestors:
             return False
         names = f"{node.attrs.get('class') or ''} {node.id or ''}"
         return bool(
@@ -92,12 +92,12 @@ def product_links(content: list[Anchor], here: PageLink) -> list[str]:
     ]
     sure.update(url for url in {link.url for _, link in possible} if any(map(_is_card, cards[url])))
     # A sold-out entry often shows no price, but it stands in the same grid as the rest.
-    places = {_place(node) for node, link in possible if link.url in sure}
+    tag_paths = {_tag_path(node) for node, link in possible if link.url in sure}
     return list(
         dict.fromkeys(
             link.url
             for node, link in possible
-            if not sure or link.url in sure or _place(node) in places
+            if not sure or link.url in sure or _tag_path(node) in tag_paths
         )
     )
 
@@ -113,11 +113,11 @@ def grid_links(
     content = [anchor for anchor in content if not _is_within(anchor[0], boxed, _is_box)]
     urls = set(product_links(content, here))
     urls = set(filter(traps.names_product, urls)) or urls
-    places: dict[tuple[str | None, ...], dict[str, None]] = {}
+    tag_paths: dict[tuple[str | None, ...], dict[str, None]] = {}
     for node, link in content:
         if link.url in urls:
-            places.setdefault(_place(node), {})[link.url] = None
-    return list(max(places.values(), key=len, default=()))
+            tag_paths.setdefault(_tag_path(node), {})[link.url] = None
+    return list(max(tag_paths.values(), key=len, default=()))
 
 
 def _is_box(node: LexborNode) -> bool:
@@ -154,7 +154,7 @@ def _cards(links: list[Anchor]) -> dict[str, list[LexborNode]]:
     return cards
 
 
-def _place(anchor: LexborNode) -> tuple[str | None, ...]:
+def _tag_path(anchor: LexborNode) -> tuple[str | None, ...]:
     return tuple(node.tag for node in upwards(anchor, 2 * _CARD_HEIGHT))
 
 

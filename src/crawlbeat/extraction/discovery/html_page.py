@@ -14,7 +14,7 @@ from crawlbeat.extraction.discovery.links import PageLink, Resolver, describe, o
 from crawlbeat.extraction.discovery.market import Market
 from crawlbeat.extraction.discovery.market_signs import MarketSigns
 from crawlbeat.extraction.discovery.pagination import (
-    Trail,
+    PagerState,
     first_page,
     is_numbered,
     may_repeat_first_page,
@@ -30,7 +30,7 @@ _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.I)
 
 class HtmlPage:
     def __init__(
-        self, document: HtmlDocument, url: str, is_front: bool, market: Market | None
+        self, document: HtmlDocument, url: str, is_home_page: bool, market: Market | None
     ) -> None:
         """`is_front` marks a home page, whose products are on show and not at home.
 
@@ -39,14 +39,14 @@ class HtmlPage:
         self.document = document
         self._origin = origin_of(url)
         self._address = describe(url)
-        self._is_front = is_front
+        self._is_home_page = is_home_page
         self._given_market = market
         self._signs = MarketSigns(document, self._address)
         self._resolver = Resolver(url, document.base_url, document.encoding)
         self._cut_short: str | None = None
         self.foreign = self._signs.foreign_to(market) if market else {}
         products = [] if self.foreign else read_products(document)
-        self.own = [] if is_front else [product for product in products if not product.listed]
+        self.own = [] if is_home_page else [product for product in products if not product.listed]
         self.listed = [] if self.own else products
 
     @cached_property
@@ -55,12 +55,14 @@ class HtmlPage:
             return self._given_market
         if self.choice:
             return self._signs.market_at(self.choice, self._as_linked)
-        return self._signs.market(self._as_linked, self._is_front)
+        return self._signs.market(self._as_linked, self._is_home_page)
 
     @cached_property
     def choice(self) -> PageLink | None:
         """The market to go on to, if this is a front page that only offers a choice of them."""
-        return self._signs.choice(self._as_linked) if self._is_front and not self.listed else None
+        return (
+            self._signs.choice(self._as_linked) if self._is_home_page and not self.listed else None
+        )
 
     def as_foreign(self, kind: Kind, carry: dict[str, Any]) -> PageReading:
         """A page of another market gives only its own address in the crawl's."""
@@ -73,7 +75,7 @@ class HtmlPage:
             ]
         return reading
 
-    def described(self, reading: PageReading) -> PageReading:
+    def with_page_details(self, reading: PageReading) -> PageReading:
         """Adds what the page says of itself."""
         reading.language = self.document.language
         reading.has_canonical_link = bool(self.own) and self.document.has_canonical_link
@@ -81,13 +83,13 @@ class HtmlPage:
             reading.other_markets = self._signs.others(self._as_linked, self.market)
         return reading
 
-    def concluded(self, reading: PageReading) -> PageReading:
+    def finish(self, reading: PageReading) -> PageReading:
         """The last step for every page that was read for its products."""
         if not self.own:
             reading.needs_browser = not self.listed and needs_browser(self.document)
-            if not (self.listed or reading.listing or self._is_front):
+            if not (self.listed or reading.listing or self._is_home_page):
                 reading.unread_reason = why_unread(self.document)
-        return self.described(reading)
+        return self.with_page_details(reading)
 
     def as_product(self) -> PageReading:
         """The page's own product and nothing else."""
@@ -102,7 +104,7 @@ class HtmlPage:
             paged = {link.url for link in self._pager}
             links = [link for link in links if link.url not in paged]
         urls = [link.url for link in links if self._leads_on(link)]
-        urls += [self._send_home(product, Kind.PAGE) for product in self.listed]
+        urls += [self._mark_as_listed(product, Kind.PAGE) for product in self.listed]
         if not self.own:
             self._paginate(reading, self._pager, Kind.PAGE, carry)
         return self._finish(reading, [Follow(self.market.kind(Kind.PAGE), _distinct(urls))])
@@ -124,10 +126,10 @@ class HtmlPage:
 
         reading = PageReading()
         for product in self.listed:
-            home = self._home(product) or ""
+            home = self._own_url(product) or ""
             if home not in aside or is_inside(home):
                 urls.append(
-                    self._send_home(product, Kind.SECTION if is_inside(home) else Kind.ITEM)
+                    self._mark_as_listed(product, Kind.SECTION if is_inside(home) else Kind.ITEM)
                 )
                 reading.products.append(product)
         urls += [
@@ -202,21 +204,21 @@ class HtmlPage:
         self, reading: PageReading, pager: list[PageLink], kind: Kind, carry: dict[str, Any]
     ) -> None:
         """Says which listing the page is a part of, and follows that listing's other pages."""
-        here, before = self._here, Trail.handed_down(carry)
+        here, before = self._here, PagerState.from_previous_page(carry)
         first = first_page(self._anchors, here)
         is_paged = bool(pager or first or before.links or is_numbered(here))
-        homeless = [_identity(product) for product in reading.products if not product.home_url]
-        if not is_paged and not homeless:
+        without_url = [_identity(product) for product in reading.products if not product.home_url]
+        if not is_paged and not without_url:
             return
         name = before.name or (first or here).series
-        homes = [product.home_url for product in reading.products if product.home_url]
-        entries = _distinct((is_paged and self._grid()) or homes) + homeless
-        trail = Trail.of(self._everything_listed(), entries, name)
-        if homeless or not traps.has_product_id(here.url):  # "next" there is the next product
-            is_copy = trail.cards == before.cards or may_repeat_first_page(pager, here)
+        own_urls = [product.home_url for product in reading.products if product.home_url]
+        entries = _distinct((is_paged and self._grid()) or own_urls) + without_url
+        state = PagerState.of(self._everything_listed(), entries, name)
+        if without_url or not traps.has_product_id(here.url):  # "next" there is the next product
+            is_copy = state.cards == before.cards or may_repeat_first_page(pager, here)
             reading.listing = Listing(name, entries, is_last=not is_paged, may_be_copy=is_copy)
         pager = [link for link in pager if link.url != here.url and not link.is_home]
-        reading.follow += turn_pages(pager, here, trail, self.market.kind(kind), carry)
+        reading.follow += turn_pages(pager, here, state, self.market.kind(kind), carry)
 
     def _grid(self) -> list[str]:
         paged = {link.url for link in self._pager}
@@ -241,7 +243,7 @@ class HtmlPage:
             return False
         return "?" not in link.series or not traps.narrows(link.series, self._here.series)
 
-    def _home(self, product: Product) -> str | None:
+    def _own_url(self, product: Product) -> str | None:
         """The page of this site that the product names as its own, unless it is this one."""
         url = product.fields.get("url")
         link = self._resolver.link(url) if url != self._here.url else None
@@ -250,8 +252,8 @@ class HtmlPage:
             return None
         return link.url
 
-    def _send_home(self, product: Product, kind: Kind) -> str:
-        home = self._home(product)
+    def _mark_as_listed(self, product: Product, kind: Kind) -> str:
+        home = self._own_url(product)
         product.listed, product.home_url = True, home
         product.home_page = self.market.kind(kind) if home else None
         if home is None and not product.fields.keys() & {"sku", "variant"}:

@@ -78,7 +78,7 @@ def describe(url: str) -> PageLink:
     )
 
 
-def judge(
+def crawlable_link(
     href: str, base: str, origin: str, wanted: str = "", encoding: str = "utf-8"
 ) -> PageLink | None:
     url = on_site(absolute(href, base, encoding), origin)
@@ -87,7 +87,7 @@ def judge(
     return describe(url)
 
 
-_judge_once = lru_cache(maxsize=16_384)(judge)
+_cached_crawlable_link = lru_cache(maxsize=16_384)(crawlable_link)
 
 
 class Resolver:
@@ -105,7 +105,9 @@ class Resolver:
             return None
         anywhere = href.startswith(("/", "https://", "http://"))
         base = self._base_origin if anywhere else self._base
-        resolve = _judge_once if len(href) + len(base) <= _LONGEST_CACHED else judge
+        resolve = (
+            _cached_crawlable_link if len(href) + len(base) <= _LONGEST_CACHED else crawlable_link
+        )
         return resolve(href, base, self._origin, self._wanted, self._encoding)
 
     def anchors(

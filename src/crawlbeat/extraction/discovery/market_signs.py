@@ -99,10 +99,10 @@ class MarketSigns:
                     found.add(link.url)
         return found
 
-    def market(self, anchors: list[Anchor], is_front: bool) -> Market:
+    def market(self, anchors: list[Anchor], is_home_page: bool) -> Market:
         """The market of the page where a crawl starts."""
         here, language = self._here, self._language
-        signed = self._signed_prefixes(anchors, is_front)
+        signed = self._signed_prefixes(anchors, is_home_page)
         links = list({link.url: link for _, link in anchors}.values())
         onward = [
             link
@@ -131,7 +131,7 @@ class MarketSigns:
         """The market to go on to, if this front page does nothing but offer several."""
         if self._here.prefix or self._here.market_pairs or self._own_tags:
             return None
-        signed = self._signed_prefixes(anchors, is_front=True)
+        signed = self._signed_prefixes(anchors, is_home_page=True)
         links = [link for _, link in [*anchors, *self.alternates]]
         offered = [link for link in links if self._is_market_home(link, signed)]
         if len({_label(link) for link in offered if link.is_home}) < 2:
@@ -160,7 +160,7 @@ class MarketSigns:
     def market_at(self, choice: PageLink, anchors: list[Anchor]) -> Market:
         """As much as a chooser shows of the market that was chosen."""
         prefix = "" if choice.is_home else _home_folder(choice)
-        others = tuple(self._signed_prefixes(anchors, is_front=True) - {prefix})
+        others = tuple(self._signed_prefixes(anchors, is_home_page=True) - {prefix})
         return Market(prefix=prefix, pinned=choice.market_pairs, others=others)
 
     def others(self, anchors: list[Anchor], market: Market) -> dict[str, str]:
@@ -221,12 +221,12 @@ class MarketSigns:
             return bool(_language_of(link))
         return _home_folder(link) in signed
 
-    def _signed_prefixes(self, anchors: list[Anchor], is_front: bool) -> set[str]:
+    def _signed_prefixes(self, anchors: list[Anchor], is_home_page: bool) -> set[str]:
         """The prefixes that the page itself shows to be markets."""
         signed = set()
         for _, link in self.alternates:
             path = path_of(link.url)
-            folder = _PLAIN_FOLDER.fullmatch(path) if is_front and "?" not in link.url else None
+            folder = _PLAIN_FOLDER.fullmatch(path) if is_home_page and "?" not in link.url else None
             named = folder[1].lower() if folder else ""
             signed.add(locales.home_prefix(path) or link.prefix or named)
         rows: dict[int, set[str]] = {}

@@ -29,7 +29,7 @@ _MAY_BE_AN_ID = re.compile(r"[?&](p|from)=\d", re.I)
 _DIGITS = re.compile(r"[-_/]?\d+|\.html?$|/$")
 
 
-class Trail(NamedTuple):
+class PagerState(NamedTuple):
     """What a page of a listing tells the next one."""
 
     links: str  # a digest of all that it links
@@ -37,11 +37,11 @@ class Trail(NamedTuple):
     name: str  # of the listing
 
     @classmethod
-    def of(cls, links: Iterable[str], cards: Iterable[str], name: str) -> Trail:
+    def of(cls, links: Iterable[str], cards: Iterable[str], name: str) -> PagerState:
         return cls(_digest(links), _digest(cards), name)
 
     @classmethod
-    def handed_down(cls, carry: dict[str, Any]) -> Trail:
+    def from_previous_page(cls, carry: dict[str, Any]) -> PagerState:
         hint = carry.get(HINT, "")
         return cls(*hint) if isinstance(hint, list) else cls(hint, "", "")
 
@@ -93,12 +93,12 @@ def pager_links(anchors: Iterable[tuple[LexborNode, PageLink]], here: PageLink) 
 
 
 def turn_pages(
-    pager: list[PageLink], here: PageLink, trail: Trail, kind: str, carry: dict[str, Any]
+    pager: list[PageLink], here: PageLink, state: PagerState, kind: str, carry: dict[str, Any]
 ) -> list[Follow]:
     """Where to go from a page of a listing. Pagination adds no depth."""
-    has_entries = trail.links != _digest([])
+    has_entries = state.links != _digest([])
     is_trusted = has_entries and 0 < (here.number or 0) <= _TRUSTED_PAGES
-    if Trail.handed_down(carry).links == trail.links and not is_trusted:
+    if PagerState.from_previous_page(carry).links == state.links and not is_trusted:
         return []
     is_first = HINT not in carry and (here.number or 1) == 1
     carry = {key: value for key, value in carry.items() if key != HINT}
@@ -116,7 +116,7 @@ def turn_pages(
     watched += [link.url for link in trusted if link.number == (here.number or 1) + 1]
     others = [link.url for link in trusted if link.url not in watched]
     follow = [
-        Follow(kind, watched, deeper=False, carry={**carry, HINT: list(trail)}),
+        Follow(kind, watched, deeper=False, carry={**carry, HINT: list(state)}),
         Follow(kind, others, deeper=False, carry=carry),
     ]
     return [each for each in follow if each.urls]

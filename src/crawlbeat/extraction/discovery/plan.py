@@ -103,17 +103,17 @@ def _read_html(request: PageRequest, response: WebResponse) -> PageReading:
     is_market_home = market is not None and path_of(url).rstrip("/").lower() == market.prefix != ""
     page = HtmlPage(document, url, kind in _ROOTS or is_home(url) or is_market_home, market)
     if page.foreign:
-        return page.described(page.as_foreign(Kind(kind), request.carry))
+        return page.with_page_details(page.as_foreign(Kind(kind), request.carry))
     if kind in (Kind.ROOT, Kind.ENTRY) and (first_page := _bulk_json(document, url, kind)):
         passed_over = _read_as(kind, page, request, response).follow
         mentions = [url for each in passed_over if not each.is_lookup for url in each.urls]
-        return page.described(PageReading(follow=[first_page], mentions=mentions))
+        return page.with_page_details(PageReading(follow=[first_page], mentions=mentions))
     if not page.own and not page.listed:
         _refuse_challenge(document)
     reading = _read_as(kind, page, request, response)
     if reading.listing and response.redirected:
         reading.listing.may_be_copy = True  # the crawl may read it under its own address too
-    return page.concluded(reading)
+    return page.finish(reading)
 
 
 def _read_as(kind: str, page: HtmlPage, request: PageRequest, response: WebResponse) -> PageReading:
@@ -189,7 +189,7 @@ def _read_json(request: PageRequest, response: WebResponse) -> PageReading:
     fallback = _without_json(request)
     try:
         reading = _JSON_READERS[request.page.partition(":")[0]](request, _json(response))
-    except bulk.WrongForm:
+    except bulk.UnexpectedJson:
         if fallback:
             return PageReading(follow=fallback)
         _refuse_blank(response)
@@ -210,7 +210,7 @@ def _json(response: WebResponse) -> object:
     except TaskFailure:
         if response.body.lstrip().startswith((b'{"', b"[{")):
             raise TaskFailure(ErrorClass.NETWORK, "the shop's JSON is cut off") from None
-        raise bulk.WrongForm from None
+        raise bulk.UnexpectedJson from None
 
 
 def _read_sitemap(request: PageRequest, response: WebResponse) -> PageReading:

@@ -15,7 +15,7 @@ from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.extraction.discovery.kinds import Kind
-from crawlbeat.extraction.discovery.links import PageLink, judge, on_site
+from crawlbeat.extraction.discovery.links import PageLink, crawlable_link, on_site
 from crawlbeat.extraction.discovery.market import MAX_MARKETS, Market, marker
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024  # the protocol's limit, after decompression
@@ -112,7 +112,7 @@ def _sitemap_urls(locations: list[str], base: str) -> list[str]:
 
 def _page_links(locations: list[str], base: str, folder: str) -> list[PageLink]:
     origin = origin_of(base)
-    links = filter(None, (judge(location, base, origin) for location in locations))
+    links = filter(None, (crawlable_link(location, base, origin) for location in locations))
     top = origin + folder
     return [
         link for link in links if link.url.startswith(top) and link.url != top and not link.is_home

@@ -13,7 +13,7 @@ from crawlbeat.extraction.reading.values import clean_text
 Json = dict[str, Any]
 
 
-class WrongForm(Exception):
+class UnexpectedJson(Exception):
     """The answer is not the JSON that the platform gives."""
 
 
@@ -22,7 +22,7 @@ def records(value: object, *required: str) -> list[Json]:
         isinstance(each, dict) and all(key in each for key in required) for each in value
     ):
         return value
-    raise WrongForm
+    raise UnexpectedJson
 
 
 def first(value: object, key: str) -> object:

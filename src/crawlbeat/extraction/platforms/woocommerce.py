@@ -108,7 +108,7 @@ def _item(entry: Json, parent_sku: object = None) -> Product:
     (prices,) = bulk.records([entry["prices"]])
     decimals = prices.get("currency_minor_unit", 2)
     if not isinstance(decimals, int) or not 0 <= decimals <= 18:
-        raise bulk.WrongForm
+        raise bulk.UnexpectedJson
     names = (markup_text(entry.get("name")), markup_text(entry.get("variation")))
     is_variation = entry.get("type") == "variation" or entry.get("parent")
     stock = (
@@ -139,7 +139,7 @@ def _products_url(request: PageRequest) -> str:
 
 def _record_url(request: PageRequest, number: str) -> str:
     if not (number.isascii() and number.isdecimal()):
-        raise bulk.WrongForm
+        raise bulk.UnexpectedJson
     return f"{_products_url(request)}/{number}"
 
 

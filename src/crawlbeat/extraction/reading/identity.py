@@ -10,7 +10,7 @@ from crawlbeat.extraction.reading.merge import (
     distinct_variants,
     fill,
     merged,
-    witness,
+    record_source,
 )
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.structured.offers import Fields
@@ -105,7 +105,9 @@ def _in_place_of(marked_up: list[Product], variants: list[Fields], heading: str)
             product.witnesses = twin.witnesses | product.witnesses
         elif is_parent:
             if "price" in seen and Decimal(seen["price"]) == price:
-                witness(product, {key: seen[key] for key in seen.keys() - {"availability"}}, "text")
+                record_source(
+                    product, {key: seen[key] for key in seen.keys() - {"availability"}}, "text"
+                )
             # A reading of the parent alone took one of these for the price.
             stated = {one["price"] for one in parent.witnesses.values() if "price" in one}
             own = (price, Decimal(fields.get("list_price", 0)))

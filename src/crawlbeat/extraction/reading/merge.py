@@ -69,7 +69,7 @@ def merged(products: list[Product], variants: list[Fields], source: str) -> list
     if not products:
         products = [Product(dict(fields), dict.fromkeys(fields, source)) for fields in variants]
         for product in products:
-            witness(product, product.fields, source)
+            record_source(product, product.fields, source)
         return products
     if len(products) == 1 and len(variants) == 1:
         fill(products[0], variants[0], source)
@@ -101,7 +101,7 @@ def merged(products: list[Product], variants: list[Fields], source: str) -> list
 
 
 def fill(product: Product, fields: Fields, source: str) -> None:
-    witness(product, fields, source)
+    record_source(product, fields, source)
     known = product.fields
     skipped: tuple[str, ...] = ()
     if "currency" in known and fields.get("currency", known["currency"]) != known["currency"]:
@@ -118,14 +118,14 @@ def fill(product: Product, fields: Fields, source: str) -> None:
             product.sources[name] = source
 
 
-def witness(product: Product, fields: Fields, source: str) -> None:
+def record_source(product: Product, fields: Fields, source: str) -> None:
     """Records what a source says, whether or not it is believed."""
     if said := {name: fields[name] for name in CROSS_CHECKED_FIELDS if name in fields}:
         product.witnesses[source] = said | product.witnesses.get(source, {})
 
 
 def overrule(product: Product, fields: Fields, source: str) -> None:
-    witness(product, fields, source)
+    record_source(product, fields, source)
     if "price" in fields:
         product.fields.pop("list_price", None)  # it has the same fault as the price
     for name, value in fields.items():

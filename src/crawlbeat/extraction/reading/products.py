@@ -7,14 +7,14 @@ from crawlbeat.extraction.document import HtmlDocument, is_site_root
 from crawlbeat.extraction.platforms import woocommerce_page
 from crawlbeat.extraction.reading.identity import group, identified
 from crawlbeat.extraction.reading.merge import distinct_variants, merged
-from crawlbeat.extraction.reading.subject import Subject, is_side_page, unfolded
+from crawlbeat.extraction.reading.subject import Subject, is_side_page, with_template_filled
 from crawlbeat.extraction.reading.unmarked import completed, shows_a_listing, shows_stock
 from crawlbeat.extraction.reading.values import clean_text
 from crawlbeat.extraction.reading.verification import verify
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.structured.opengraph import opengraph_fields
 from crawlbeat.extraction.structured.schema import (
-    Described,
+    MarkedUpProduct,
     described_products,
     is_listing_page,
     markup_graphs,
@@ -26,7 +26,7 @@ _CORE = frozenset({"sku", "name", "price", "currency", "availability"})
 
 def read_products(document: HtmlDocument) -> list[Product]:
     """The page's own product, one item a variant; or, if it has none, the products it lists."""
-    subject = unfolded(Subject(document))
+    subject = with_template_filled(Subject(document))
     document = subject.document
     if is_side_page(subject) or woocommerce_page.is_grouped(document):
         return []
@@ -39,7 +39,7 @@ def read_products(document: HtmlDocument) -> list[Product]:
     return next((found for described in markup if (found := _listed(described, subject))), [])
 
 
-def _own(markup: list[list[Described]], subject: Subject, is_listing: bool) -> list[Product]:
+def _own(markup: list[list[MarkedUpProduct]], subject: Subject, is_listing: bool) -> list[Product]:
     products = _marked_up(markup, subject)
     if is_listing and not products:
         return []
@@ -63,7 +63,7 @@ def _own(markup: list[list[Described]], subject: Subject, is_listing: bool) -> l
     ]
 
 
-def _marked_up(markup: list[list[Described]], subject: Subject) -> list[Product]:
+def _marked_up(markup: list[list[MarkedUpProduct]], subject: Subject) -> list[Product]:
     products: list[Product] = []
     for described in markup:
         own = subject.own(described)
@@ -82,7 +82,7 @@ def _is_complete(product: Product) -> bool:
     return product.fields.keys() >= _CORE and product.sources["price"] != "opengraph"
 
 
-def _describes_a_category(own: list[Described], subject: Subject) -> bool:
+def _describes_a_category(own: list[MarkedUpProduct], subject: Subject) -> bool:
     """Shops mark categories and themselves up as a product, to get stars in search results.
 
     Such a product has no code, at most a price range, and no way to order it.
@@ -100,13 +100,13 @@ def _describes_a_category(own: list[Described], subject: Subject) -> bool:
     )
 
 
-def _is_an_entry(own: list[Described], subject: Subject) -> bool:
+def _is_an_entry(own: list[MarkedUpProduct], subject: Subject) -> bool:
     """A category may be named like the only product in it."""
     is_elsewhere = all(subject.is_here(one.common.get("url")) is False for one in own)
     return is_elsewhere and shows_a_listing(subject)
 
 
-def _listed(described: list[Described], subject: Subject) -> list[Product]:
+def _listed(described: list[MarkedUpProduct], subject: Subject) -> list[Product]:
     document = subject.document
     entries: dict[tuple[str | None, str | None], list[Fields]] = {}
     for entry in described:

@@ -11,7 +11,7 @@ from crawlbeat.extraction.document import HtmlDocument, is_site_root
 from crawlbeat.extraction.reading.block_detection import says_not_found
 from crawlbeat.extraction.reading.values import markup_text
 from crawlbeat.extraction.structured.opengraph import opengraph_tags
-from crawlbeat.extraction.structured.schema import Described
+from crawlbeat.extraction.structured.schema import MarkedUpProduct
 from crawlbeat.extraction.visible.elements import Budget, short_text
 
 _WORD = re.compile(r"\w+")
@@ -83,12 +83,14 @@ class Subject:
         """The element that names the page: its h1, or a lesser one that repeats its title."""
         tree = self.document.tree
         firsts = [node for node in tree.tags("h1")[:20] if short_text(node) and not _is_logo(node)]
-        best = max(firsts, key=self._echo, default=None)
-        if best is not None and self._echo(best) >= 0.3:
+        best = max(firsts, key=self._title_likeness, default=None)
+        if best is not None and self._title_likeness(best) >= 0.3:
             return best
         others = tree.css(f"h2,h3,[itemprop=name],{_NAMED_AS_TITLE}")[:200]
-        other = max((node for node in others if not _is_logo(node)), key=self._echo, default=None)
-        return other if other is not None and self._echo(other) >= 0.6 else best
+        other = max(
+            (node for node in others if not _is_logo(node)), key=self._title_likeness, default=None
+        )
+        return other if other is not None and self._title_likeness(other) >= 0.6 else best
 
     @cached_property
     def name(self) -> str:
@@ -104,7 +106,7 @@ class Subject:
     def _names(self) -> list[frozenset[str]]:
         return [words(self.name), *self._title_words]
 
-    def _echo(self, element: LexborNode) -> float:
+    def _title_likeness(self, element: LexborNode) -> float:
         its = words(short_text(element))
         return max((likeness(its, title) for title in self._title_words), default=0.0)
 
@@ -126,7 +128,7 @@ class Subject:
         address = caseless_address(url)
         return address in self._addresses or address.partition("?")[0] in self._addresses
 
-    def own(self, products: list[Described]) -> list[Described]:
+    def own(self, products: list[MarkedUpProduct]) -> list[MarkedUpProduct]:
         """The descriptions of the page's own product, whatever their order among the others."""
         free = [product for product in products if not product.in_list]
         if not free:
@@ -157,7 +159,7 @@ class Subject:
             )
         ]
 
-    def _is_about(self, only: Described) -> bool:
+    def _is_about(self, only: MarkedUpProduct) -> bool:
         name = only.common.get("name", "")
         if self.is_here(only.common.get("url")) is False:
             return self.resemblance(name) >= 0.5 or (self.claims_product and not self.name)
@@ -165,12 +167,12 @@ class Subject:
             return True
         return not self.is_missing or self.resemblance(name) >= 0.5
 
-    def _score(self, product: Described, alone: bool) -> float:
+    def _score(self, product: MarkedUpProduct, alone: bool) -> float:
         """2 or more if it has the page's address or holds its heading; else up to 1 by name."""
         link = product.common.get("url")
         here = None if not link or link.startswith("#") else self.is_here(link)
         resemblance = self.resemblance(product.common.get("name", ""))
-        if product.element is not None and product.element.mem_id in self._round_heading:
+        if product.element is not None and product.element.mem_id in self._heading_ancestors:
             return 3 + resemblance
         if here or (product.is_main and here is None):
             return 2 + resemblance
@@ -186,7 +188,7 @@ class Subject:
             )
         return resemblance if resemblance > 0.6 else 0.0
 
-    def _links_its_page(self, product: Described) -> bool:
+    def _links_its_page(self, product: MarkedUpProduct) -> bool:
         """Whether its name is a link to another page, as in a teaser."""
         if product.element is None or not self._searches.spend():
             return False
@@ -197,7 +199,7 @@ class Subject:
         )
 
     @cached_property
-    def _round_heading(self) -> set[int]:
+    def _heading_ancestors(self) -> set[int]:
         found = set()
         node = self.heading
         while node is not None:
@@ -212,7 +214,7 @@ def _is_logo(heading: LexborNode) -> bool:
     return "logo" in names.lower() or (link is not None and link.attrs.sget("href") == "/")
 
 
-def unfolded(subject: Subject) -> Subject:
+def with_template_filled(subject: Subject) -> Subject:
     """The page with that template as its body, if the page itself does not name its product."""
     document = subject.document
     if not subject.claims_product or not document.tree.head:

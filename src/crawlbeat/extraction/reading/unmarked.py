@@ -6,7 +6,7 @@ from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.document import is_site_root
 from crawlbeat.extraction.platforms import woocommerce_page
-from crawlbeat.extraction.reading.merge import distinct_variants, fill, merged, witness
+from crawlbeat.extraction.reading.merge import distinct_variants, fill, merged, record_source
 from crawlbeat.extraction.reading.subject import Subject
 from crawlbeat.extraction.structured.state import state_variants
 from crawlbeat.extraction.visible.product import ShownProduct
@@ -38,7 +38,7 @@ def completed(
         products = merged(products, [{"sku": shown.sku}], "text")
     products = merged(products, variants, "state") or [Product({})]
     if len(products) == 1:
-        witness(products[0], stated, "state")
+        record_source(products[0], stated, "state")
     if shown and len(products) == 1:
         _fill_from_text(products[0], shown, subject.name)
     elif shown:

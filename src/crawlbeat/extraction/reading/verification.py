@@ -4,10 +4,10 @@ from decimal import Decimal
 
 from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.crawling.pages import Product
-from crawlbeat.extraction.reading.merge import overrule, witness
+from crawlbeat.extraction.reading.merge import overrule, record_source
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.visible.product import ShownProduct
-from crawlbeat.extraction.visible.quick_check import glance
+from crawlbeat.extraction.visible.quick_check import quick_check
 from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax
 
 _MAX_AMOUNTS = 12
@@ -19,7 +19,7 @@ _ROUNDING = Decimal("0.005")
 def verify(products: list[Product], shown: ShownProduct) -> None:
     """Corrects the products, and records the page's evidence on them."""
     priced = [product for product in products if "price" in product.fields]
-    if not shown.is_read and _confirmed_at_a_glance(priced or products, shown):
+    if not shown.is_read and _passes_quick_check(priced or products, shown):
         return
     if len(products) == 1:
         _verify_stock(products[0], shown)
@@ -27,18 +27,20 @@ def verify(products: list[Product], shown: ShownProduct) -> None:
         _verify_prices(priced, shown)
     if len(products) == 1:
         product = products[0]
-        witness(product, shown.pricing, "text")
+        record_source(product, shown.pricing, "text")
         known = (product.fields.get("price"), product.fields.get("list_price"))
         # A stored price that is now shown as the former one has really changed.
         taken = {Decimal(one) for one in (*known, shown.pricing.get("list_price")) if one}
         product.amounts = [one for one in shown.amounts if Decimal(one) not in taken][:_MAX_AMOUNTS]
 
 
-def _confirmed_at_a_glance(products: list[Product], shown: ShownProduct) -> bool:
+def _passes_quick_check(products: list[Product], shown: ShownProduct) -> bool:
     first = products[0].fields
     if "price" not in first:
         return False
-    seen = glance(shown.heading, first["price"], first.get("currency"), first.get("availability"))
+    seen = quick_check(
+        shown.heading, first["price"], first.get("currency"), first.get("availability")
+    )
     if seen.agrees:
         for product in products:
             product.tax = seen.tax
@@ -46,14 +48,14 @@ def _confirmed_at_a_glance(products: list[Product], shown: ShownProduct) -> bool
                 fields: Fields = {
                     name: first[name] for name in ("price", "currency") if name in first
                 }
-                witness(product, fields, "text")
+                record_source(product, fields, "text")
     return seen.agrees
 
 
 def _verify_stock(product: Product, shown: ShownProduct) -> None:
     stated = product.fields.get("availability")
     if shown.availability:
-        witness(product, {"availability": shown.availability}, "text")
+        record_source(product, {"availability": shown.availability}, "text")
     certain = shown.certain_availability
     # Themes say "In stock" of whatever can be ordered, so that does not deny a back order.
     if stated and certain and (stated, certain) != (Availability.PREORDER, Availability.IN_STOCK):
@@ -67,7 +69,7 @@ def _verify_prices(products: list[Product], shown: ShownProduct) -> None:
         for product in products:
             product.tax = shown.tax
             if Decimal(product.fields["price"]) == paid:
-                witness(product, shown.pricing, "text")
+                record_source(product, shown.pricing, "text")
                 if "currency" in shown.pricing and shown.is_clear:
                     overrule(product, {"currency": shown.pricing["currency"]}, "text")
     elif shown.is_foreign:

@@ -16,7 +16,7 @@ from crawlbeat.extraction.reading import (
     display_price,
     machine_price,
 )
-from crawlbeat.extraction.recipe.selection import Role, Source
+from crawlbeat.extraction.recipe.selection import ParsedPage, Role
 
 MAX_VALUE_LENGTH = 10_000
 
@@ -33,7 +33,7 @@ def is_displayed(rule: Field) -> bool:
 class FieldReader:
     """Reads one set of field rules from the entries of one page."""
 
-    def __init__(self, rules: Mapping[str, Field], source: Source, values: Mapping[str, Any]):
+    def __init__(self, rules: Mapping[str, Field], source: ParsedPage, values: Mapping[str, Any]):
         self._rules = rules
         self._source = source
         self._values = values

@@ -9,7 +9,7 @@ from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.domain.workflows.recipe import Items
 from crawlbeat.extraction.reading import read_products
 from crawlbeat.extraction.recipe.fields import FieldReader, stored_fields
-from crawlbeat.extraction.recipe.selection import Source
+from crawlbeat.extraction.recipe.selection import ParsedPage
 
 # Any page has a heading. These are what a captcha or a "not found" page lacks.
 _PROOF = frozenset(("sku", "price", "gtin", "availability"))
@@ -29,7 +29,7 @@ class ItemReader:
     displayed_carry: Collection[str]
 
     def read(
-        self, source: Source, values: Mapping[str, Any], url: str, url_is_shared: bool
+        self, source: ParsedPage, values: Mapping[str, Any], url: str, url_is_shared: bool
     ) -> Iterator[Product]:
         """`url` is for items without one of their own; other pages share it if they are POSTs."""
         reader = FieldReader(self.rule.fields, source, values)

@@ -17,7 +17,7 @@ from crawlbeat.domain.workflows.templates import (
     render_json,
 )
 from crawlbeat.extraction.recipe.fields import FieldReader
-from crawlbeat.extraction.recipe.selection import Role, Source
+from crawlbeat.extraction.recipe.selection import ParsedPage, Role
 
 MAX_LINKS = 50_000
 MAX_LINK_BYTES = 32 * 1024 * 1024
@@ -31,7 +31,7 @@ class Target(NamedTuple):
     only_if_changed: bool = False
 
 
-class Follows:
+class FollowCollector:
     """Collects a page's targets, grouped as the engine wants them, up to the limits."""
 
     def __init__(self) -> None:
@@ -89,7 +89,7 @@ def body_of(template: Any, values: Mapping[str, Any], headers: Mapping[str, str]
 
 
 def link_targets(
-    link: Link, source: Source, values: Mapping[str, Any], headers: Mapping[str, str]
+    link: Link, source: ParsedPage, values: Mapping[str, Any], headers: Mapping[str, str]
 ) -> Iterator[Target]:
     method, inherited = method_of(link.method, link.body), values["carry"]
     reader = FieldReader(link.carry, source, values)
@@ -110,7 +110,7 @@ def link_targets(
             yield Target(url, method, body, carry, watched)
 
 
-def _found(link: Link, source: Source) -> Iterator[tuple[Any, Any]]:
+def _found(link: Link, source: ParsedPage) -> Iterator[tuple[Any, Any]]:
     role: Role = "url" if link.url is None else "link"
     if link.each:
         for entry in source.entries(link.each):

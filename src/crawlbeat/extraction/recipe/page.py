@@ -13,9 +13,9 @@ from crawlbeat.extraction.discovery.links import split_page_number
 from crawlbeat.extraction.reading import challenge, needs_browser
 from crawlbeat.extraction.recipe.fields import is_displayed
 from crawlbeat.extraction.recipe.items import ItemReader, identity, merged
-from crawlbeat.extraction.recipe.links import Follows, Target, link_targets
+from crawlbeat.extraction.recipe.links import FollowCollector, Target, link_targets
 from crawlbeat.extraction.recipe.paging import LISTING, Pager, digest, listing_of
-from crawlbeat.extraction.recipe.selection import Source
+from crawlbeat.extraction.recipe.selection import ParsedPage
 
 MAX_ITEMS = 50_000
 
@@ -50,7 +50,7 @@ class PageReader:
             self._items = ItemReader(items, listed, displayed)
 
     def read(self, request: PageRequest, response: WebResponse) -> PageReading:
-        source = Source(response, self.is_json)
+        source = ParsedPage(response, self.is_json)
         carry = {key: value for key, value in request.carry.items() if key != LISTING}
         values = {"seller": self._seller, "carry": carry}
         listing = listing_of(request)
@@ -63,7 +63,7 @@ class PageReader:
                 reading.cut_short = f"a page has more than {MAX_ITEMS:,} items"
             reading.products = merged(products[:MAX_ITEMS])
 
-        follows = Follows()
+        follows = FollowCollector()
         linked = [
             follows.add(link.as_, self._targets(link, source, values, reading.products), True)
             for link in self._links
@@ -72,7 +72,7 @@ class PageReader:
         entries = (
             listed or max(linked, key=len, default=[]) or list(map(identity, reading.products))
         )
-        self._judge(source, reading, any(linked))
+        self._detect_block(source, reading, any(linked))
 
         for link in self._next_links:
             targets = link_targets(
@@ -97,7 +97,7 @@ class PageReader:
         return reading
 
     def _targets(
-        self, link: Link, source: Source, values: dict[str, Any], products: list[Product]
+        self, link: Link, source: ParsedPage, values: dict[str, Any], products: list[Product]
     ) -> Iterator[Target]:
         if link.as_ == self._name and self._page.items and not self._page.items.each:
             values = {**values, "carry": {}}  # another product: this one's values are not its own
@@ -117,7 +117,7 @@ class PageReader:
             target._replace(carry=target.carry | marks.get(target.url, {})) for target in targets
         )
 
-    def _judge(self, source: Source, reading: PageReading, has_links: bool) -> None:
+    def _detect_block(self, source: ParsedPage, reading: PageReading, has_links: bool) -> None:
         """Tell a page with nothing on it from a captcha and from a shell that needs scripts."""
         items = self._items
         if not source.document or (has_links and not self._only_constant_links()):
@@ -131,7 +131,7 @@ class PageReader:
     def _only_constant_links(self) -> bool:
         return not any(link.selects or link.each for link in self._links)
 
-    def _lost_its_list(self, request: PageRequest, source: Source) -> bool:
+    def _lost_its_list(self, request: PageRequest, source: ParsedPage) -> bool:
         """An error answered with 200 must not pass for the listing's end."""
         items, paging = self._page.items, self._page.paginate
         if self.is_json:

@@ -14,7 +14,7 @@ from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.workflows.recipe import Paginate, Selector
 from crawlbeat.domain.workflows.templates import JSON_TYPE, as_text, body_type
 from crawlbeat.extraction.recipe.links import Target
-from crawlbeat.extraction.recipe.selection import Role, Source
+from crawlbeat.extraction.recipe.selection import ParsedPage, Role
 
 # The carry of a listing's later pages tells of its first, under a key that no recipe can name.
 LISTING = "$listing"
@@ -43,7 +43,7 @@ def may_be_past_the_end(request: PageRequest) -> bool:
 class Pager:
     """What one page says of the rest of its listing."""
 
-    def __init__(self, paging: Paginate, request: PageRequest, source: Source, max_pages: int):
+    def __init__(self, paging: Paginate, request: PageRequest, source: ParsedPage, max_pages: int):
         self._paging, self._request, self._source = paging, request, source
         self._max_pages = max_pages
         self._carry = {**request.carry, LISTING: listing_of(request)}

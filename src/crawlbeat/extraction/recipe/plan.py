@@ -12,20 +12,20 @@ from crawlbeat.extraction.reading.diagnosis import read_probe
 from crawlbeat.extraction.recipe.links import body_of, method_of
 from crawlbeat.extraction.recipe.page import PageReader
 from crawlbeat.extraction.recipe.paging import may_be_past_the_end
-from crawlbeat.extraction.recipe.request_builder import Sender
+from crawlbeat.extraction.recipe.request_builder import RequestBuilder
 
 
 class RecipePlan:
     def __init__(self, crawl: Crawl, seller: Seller) -> None:
         self._crawl = crawl
         self._seller = seller_values(seller)
-        self._sender = Sender(crawl, seller)
+        self._builder = RequestBuilder(crawl, seller)
         self._readers = {name: PageReader(crawl, name, self._seller) for name in crawl.pages}
 
     def start(self) -> list[Follow]:
         self._check_seller()
         method, body = self._start_request()
-        return [Follow(self._crawl.start_page, self._sender.start_urls, False, method, body)]
+        return [Follow(self._crawl.start_page, self._builder.start_urls, False, method, body)]
 
     def web_request(self, request: PageRequest, secrets: Mapping[str, str]) -> WebRequest:
         page = self._crawl.pages.get(request.page)
@@ -33,7 +33,7 @@ class RecipePlan:
         if request.method != "GET" or (page and self._readers[request.page].is_json):
             renders = False
         bare = WebRequest(request.url, request.method, body=request.body)
-        return self._sender.completed(bare, secrets, renders)
+        return self._builder.completed(bare, secrets, renders)
 
     def read(self, request: PageRequest, response: WebResponse) -> PageReading:
         if not request.page:

@@ -16,7 +16,7 @@ from crawlbeat.domain.workflows.templates import body_type, names_in, render, se
 _CREDENTIALS = ("authorization", "cookie", "proxy-authorization", "x-api-key")
 
 
-class Sender:
+class RequestBuilder:
     def __init__(self, crawl: Crawl, seller: Seller) -> None:
         self._crawl = crawl
         self._seller = seller_values(seller)

@@ -34,7 +34,7 @@ _READY = re.compile(r"(?!.*(?:/\.|//))/[\w%/:?&=@!$'()*+,~.-]{0,2000}(?<!\?)", r
 _cached_absolute = lru_cache(maxsize=4096)(absolute)
 
 
-class Source:
+class ParsedPage:
     """A parsed answer. A scope is its `root`, or an entry of it: an element or a JSON value."""
 
     def __init__(self, response: WebResponse, is_json: bool) -> None:
@@ -59,7 +59,7 @@ class Source:
         return resolve(link, self._base, self.document.encoding if self.document else "utf-8")
 
     def entries(self, each: Selector) -> Iterator[Any]:
-        return (entry for entry, _ in self._places(each, self.root, None))
+        return (entry for entry, _ in self._candidates(each, self.root, None))
 
     def first(self, selector: Selector, scope: Any, role: Role = "text") -> Any:
         """The first text, number or flag that the selector finds, or None."""
@@ -72,7 +72,7 @@ class Source:
         self, selector: Selector, scope: Any, role: Role = "text"
     ) -> Iterator[tuple[Any, Any]]:
         """Each value found, after the entry it is in. `role` is what the value will be used as."""
-        for entry, value in self._places(selector, scope, role):
+        for entry, value in self._candidates(selector, scope, role):
             if value is None:
                 continue
             for part in self._cut(selector.regex, as_text(value)) if selector.regex else [value]:
@@ -83,7 +83,9 @@ class Source:
         """Whether the JSON has the member that the path looks into, even an empty one."""
         return _descend(self.root, _leading_names(selector.json or "$")[0]) is not None
 
-    def _places(self, rule: Selector, scope: Any, role: Role | None) -> Iterator[tuple[Any, Any]]:
+    def _candidates(
+        self, rule: Selector, scope: Any, role: Role | None
+    ) -> Iterator[tuple[Any, Any]]:
         self._check_time()
         if rule.regex and scope is self.root and not (rule.css or rule.json or rule.attr):
             yield scope, self._text

@@ -12,7 +12,7 @@ Node = dict[str, Any]  # property names are in lower case, since shops spell the
 _NOT_REREAD = frozenset({"description", "review", "hasvariant"})
 
 
-class Shown(str):
+class DisplayText(str):
     """Text that was written for people: in it, "1.299" is more than a thousand."""
 
     __slots__ = ()

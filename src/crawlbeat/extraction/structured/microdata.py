@@ -5,7 +5,7 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from crawlbeat.extraction.document import HtmlDocument
-from crawlbeat.extraction.structured.graph import Node, Shown
+from crawlbeat.extraction.structured.graph import DisplayText, Node
 from crawlbeat.extraction.visible.elements import Budget, is_struck, short_text
 
 _VALUE_ATTRIBUTES = {"link": "href", "img": "src", "data": "value", "input": "value"}
@@ -74,4 +74,4 @@ def _value(element: LexborNode, name: str) -> Any:
         return link
     if attribute := _VALUE_ATTRIBUTES.get(element.tag or ""):
         return attributes.get(attribute)
-    return Shown(short_text(element, price=name in _PRICES))
+    return DisplayText(short_text(element, price=name in _PRICES))

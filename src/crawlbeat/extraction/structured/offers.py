@@ -4,7 +4,7 @@ from crawlbeat.domain.catalogue.money.currencies import SHARED_SIGNS, currency_c
 from crawlbeat.domain.catalogue.money.prices import display_price, is_list_price, machine_price
 from crawlbeat.extraction.reading.stock import availability
 from crawlbeat.extraction.reading.values import markup_text
-from crawlbeat.extraction.structured.graph import Graph, Node, Shown, scalar, term, types
+from crawlbeat.extraction.structured.graph import DisplayText, Graph, Node, scalar, term, types
 
 Fields = dict[str, str]
 
@@ -68,7 +68,7 @@ def stated_price(value: object, currency: str | None) -> tuple[str | None, str |
     price = None
     if isinstance(value, str) and "&" in value:
         value = markup_text(value)
-    if isinstance(value, Shown):
+    if isinstance(value, DisplayText):
         price, shown = display_price(value, currency)
         currency = currency or shown
     elif value is not None:

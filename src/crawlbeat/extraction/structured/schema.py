@@ -24,7 +24,7 @@ _VARIANT_IN_URL = re.compile(r"[?&](?:variant|variation|attribute_|sku)[\w-]{0,4
 
 
 @dataclass(slots=True)
-class Described:
+class MarkedUpProduct:
     """One product as one piece of markup has it. `url` and `image` are still as written."""
 
     source: str
@@ -37,7 +37,7 @@ class Described:
     element: Any = None  # where microdata put it
 
 
-def described_products(graph: Graph) -> list[Described]:
+def described_products(graph: Graph) -> list[MarkedUpProduct]:
     nodes = _product_nodes(graph)
     if len(nodes) > 1:
         # A flat graph also lists the nodes that belong to, or are only mentioned by, a product.
@@ -92,7 +92,7 @@ def _product_nodes(graph: Graph) -> list[tuple[Node, bool]]:
     return found
 
 
-def _describe(graph: Graph, node: Node, in_list: bool, is_main: bool) -> Described:
+def _describe(graph: Graph, node: Node, in_list: bool, is_main: bool) -> MarkedUpProduct:
     common = _identity(graph, node)
     family = graph.text(node, "inproductgroupwithid", "productgroupid")
     parent = {"group": family, "group_sku": common.get("sku") if "hasvariant" in node else None}
@@ -128,7 +128,7 @@ def _describe(graph: Graph, node: Node, in_list: bool, is_main: bool) -> Describ
     if "url" not in common and (url := variants[0].get("url")):
         common["url"] = url
     is_summary = bool(offers) and all("lowprice" in one and "price" not in one for one in offers)
-    return Described(
+    return MarkedUpProduct(
         graph.source, common, variants, in_list, is_main, family, is_summary, node.get("@element")
     )
 

@@ -67,15 +67,17 @@ def _embedded_values(document: HtmlDocument) -> Iterator[Any]:
         text = script.text().strip()
         if "ld+json" in kind or not ("rice" in text or "sku" in text):
             continue
-        place = 0 if text.startswith(("{", "[")) else _next_value(text, 0)
-        while place is not None and failures < _MAX_FAILURES:
+        position = 0 if text.startswith(("{", "[")) else _next_value(text, 0)
+        while position is not None and failures < _MAX_FAILURES:
             try:
-                value, place = JSON_DECODER.raw_decode(text, place)
+                value, position = JSON_DECODER.raw_decode(text, position)
                 yield JSON_DECODER.decode(value) if isinstance(value, str) else value
             except (ValueError, RecursionError) as error:
                 failures += 1
-                place = max(place + 1, error.pos if isinstance(error, json.JSONDecodeError) else 0)
-            place = _next_value(text, place)
+                position = max(
+                    position + 1, error.pos if isinstance(error, json.JSONDecodeError) else 0
+                )
+            position = _next_value(text, position)
 
 
 def _next_value(text: str, start: int) -> int | None:

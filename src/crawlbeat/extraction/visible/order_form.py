@@ -43,7 +43,7 @@ def order_form(subject: Subject) -> OrderForm | None:
     for element, shop_id in islice(_stated_ids(subject), _MAX_FIELDS):
         for node in islice(upwards(element), _MAX_DEPTH):
             if (level := levels.get(node.mem_id)) is not None:
-                if (node.tag != "body" or level == 1) and not teasers.hold(element):
+                if (node.tag != "body" or level == 1) and not teasers.contain(element):
                     found.setdefault(level, set()).add(OrderForm(shop_id, node is element))
                 break
             if node.tag in ("nav", "footer") or is_about_others(hints(node)):

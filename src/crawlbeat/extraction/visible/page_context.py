@@ -48,7 +48,7 @@ _DIRECTION = re.compile(
 _MAX_OPTIONS = 20
 
 
-class Look(NamedTuple):
+class TextStyle(NamedTuple):
     """What the elements round a piece of text say about it."""
 
     element: LexborNode
@@ -65,24 +65,24 @@ class Line:
     dom_distance: int  # how many levels above the heading the line and the heading meet
     follows: bool  # comes after the heading
     text: str = ""
-    looks: list[tuple[int, Look]] = field(default_factory=list)  # by where each piece starts
+    styles: list[tuple[int, TextStyle]] = field(default_factory=list)  # by where each piece starts
 
-    def look_at(self, offset: int) -> Look:
-        return next(look for start, look in reversed(self.looks) if start <= offset)
+    def style_at(self, offset: int) -> TextStyle:
+        return next(style for start, style in reversed(self.styles) if start <= offset)
 
-    def add(self, text: str, look: Look) -> None:
+    def add(self, text: str, style: TextStyle) -> None:
         before = self.text
         if len(before) > MAX_PRICE_TEXT:
             return
         if before[-1:].isdigit() and text[0].isdigit():
-            cents = is_cents(look.element, before)
+            cents = is_cents(style.element, before)
             self.text += ("," if "." in before[-5:] else ".") if cents else " | "
         elif before and not (
             (before[-1].isdigit() and text[0] in ".,")
             or (before[-1] in ".," and before[-2:-1].isdigit() and text[0].isdigit())
         ):
             self.text += " "
-        self.looks.append((len(self.text), look))
+        self.styles.append((len(self.text), style))
         self.text += text
 
 
@@ -99,7 +99,7 @@ class PageContext:
         self.listing_distance: int | None = None  # of the nearest control that arranges by price
         self._subject = subject
         self._budget = Budget(60_000)
-        self.in_card = Teasers(subject, heading).hold
+        self.in_card = Teasers(subject, heading).contain
         self._ancestors = {heading.mem_id}
         self._read([heading], 0, True, heading)
         inner, dom_distance = heading, 1
@@ -114,13 +114,15 @@ class PageContext:
         self, nodes: list[LexborNode], dom_distance: int, follows: bool, parent: LexborNode
     ) -> None:
         line = Line(dom_distance, follows)
-        pending: list[tuple[LexborNode | None, Look]] = self._inside(nodes, Look(parent), follows)
+        pending: list[tuple[LexborNode | None, TextStyle]] = self._inside(
+            nodes, TextStyle(parent), follows
+        )
         while pending and self._budget.spend():
-            node, look = pending.pop()
+            node, style = pending.pop()
             if node is not None and node.is_text_node:
                 text = tidy((node.text_content or "")[:5000])[: MAX_PRICE_TEXT + 1]
-                if text and not look.in_filter:
-                    line.add(text, look)
+                if text and not style.in_filter:
+                    line.add(text, style)
                 elif text and self.listing_distance is None and is_about_prices(text):
                     self.listing_distance = dom_distance
                 continue
@@ -147,24 +149,24 @@ class PageContext:
             elif tag == "a" and dom_distance and self._plainly_leads_away(node):
                 continue  # menus and teasers, which are most of a page
             if tag not in INLINE_TAGS:
-                pending.append((None, look))  # ends the line
-            struck = look.struck or strikes(node, words)
-            in_filter = look.in_filter or (dom_distance > 0 and is_filter(words))
-            look = Look(node, (words, *look.hints[:3]), struck, in_filter)
-            pending += self._inside(list(node.iter(include_text=True)), look, True)
+                pending.append((None, style))  # ends the line
+            struck = style.struck or strikes(node, words)
+            in_filter = style.in_filter or (dom_distance > 0 and is_filter(words))
+            style = TextStyle(node, (words, *style.hints[:3]), struck, in_filter)
+            pending += self._inside(list(node.iter(include_text=True)), style, True)
         if line.text:
             self.lines.append(line)
 
     def _inside(
-        self, nodes: list[LexborNode], look: Look, cut: bool
-    ) -> list[tuple[LexborNode | None, Look]]:
+        self, nodes: list[LexborNode], style: TextStyle, cut: bool
+    ) -> list[tuple[LexborNode | None, TextStyle]]:
         """The nodes in popping order, without those under a heading like "You may also like"."""
-        kept: list[tuple[LexborNode | None, Look]] = []
+        kept: list[tuple[LexborNode | None, TextStyle]] = []
         for node in nodes:
             is_heading = node.tag in ("h2", "h3", "h4") and node.mem_id not in self._ancestors
             if cut and is_heading and _OTHERS_FOLLOW.search(short_text(node)):
                 break
-            kept.append((node, look))
+            kept.append((node, style))
         return kept[::-1]
 
     def _plainly_leads_away(self, link: LexborNode) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from crawlbeat.domain.catalogue.money.prices import FORMER, PRICE_WORDS, Amount, amounts
-from crawlbeat.extraction.visible.page_context import Line, Look, PageContext
+from crawlbeat.extraction.visible.page_context import Line, PageContext, TextStyle
 from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax, tax_of, without_tax_label
 from crawlbeat.extraction.visible.tiers import is_an_option, least_quantity
 
@@ -52,7 +52,7 @@ _ASIDE_LABEL = re.compile(
 class ShownPrice(NamedTuple):
     amount: Amount
     line: Line
-    look: Look
+    style: TextStyle
     former: bool
     marked: bool  # a class or a label calls it a price
     current: int  # 2 if a label says that it is the one to pay, 1 if only a class does
@@ -63,23 +63,26 @@ class ShownPrice(NamedTuple):
         return Decimal(self.amount.read(currency)[0] or 0)
 
 
-def shown_prices(around: PageContext, currency: str | None) -> list[ShownPrice]:
+def shown_prices(context: PageContext, currency: str | None) -> list[ShownPrice]:
     """The amounts that may be the product's present or former price, nearest first."""
     found = []
-    for tried, price in enumerate(_candidates(around.lines)):
+    for tried, price in enumerate(_candidates(context.lines)):
         if tried == _MAX_CANDIDATES:
             break
-        if price.value(currency) and not around.in_card(price.look.element):
+        if price.value(currency) and not context.in_card(price.style.element):
             found.append(price)
-    for place, (one, after) in enumerate(pairwise(found)):
-        if _is_undercut(one, after, currency):
-            found[place] = one._replace(former=True)
-        elif _is_taxed_twin(after, one, currency):
-            found[place + 1] = after._replace(former=False, current=one.current)
-    return [one._replace(former=True) if _is_echo(one, found, currency) else one for one in found]
+    for position, (one, after) in enumerate(pairwise(found)):
+        if _is_regular_before_sale(one, after, currency):
+            found[position] = one._replace(former=True)
+        elif _is_same_price_with_tax(after, one, currency):
+            found[position + 1] = after._replace(former=False, current=one.current)
+    return [
+        one._replace(former=True) if _repeats_former_price(one, found, currency) else one
+        for one in found
+    ]
 
 
-def _is_undercut(price: ShownPrice, after: ShownPrice, currency: str | None) -> bool:
+def _is_regular_before_sale(price: ShownPrice, after: ShownPrice, currency: str | None) -> bool:
     """Whether it is called the regular price, and a lower one follows without any condition."""
     return (
         bool(_REGULAR_LABEL.search(price.line.text, 0, price.amount.start))
@@ -91,7 +94,7 @@ def _is_undercut(price: ShownPrice, after: ShownPrice, currency: str | None) -> 
     )
 
 
-def _is_taxed_twin(price: ShownPrice, before: ShownPrice, currency: str | None) -> bool:
+def _is_same_price_with_tax(price: ShownPrice, before: ShownPrice, currency: str | None) -> bool:
     """Whether it is the price before it with tax, in brackets, styled like a list price."""
     return (
         price.former
@@ -102,7 +105,9 @@ def _is_taxed_twin(price: ShownPrice, before: ShownPrice, currency: str | None) 
     )
 
 
-def _is_echo(price: ShownPrice, prices: list[ShownPrice], currency: str | None) -> bool:
+def _repeats_former_price(
+    price: ShownPrice, prices: list[ShownPrice], currency: str | None
+) -> bool:
     """Whether it repeats the struck-through price for screen readers, in whatever language."""
     beside = [one for one in prices if one.line is price.line]
     if price.former or len(beside) < 3:
@@ -122,7 +127,7 @@ def present_prices(prices: list[ShownPrice], currency: str | None) -> list[Shown
         if not one.former and (one.quantity or 1) == least
     ]
 
-    def is_outdone(price: ShownPrice, value: Decimal) -> bool:
+    def has_gross_version(price: ShownPrice, value: Decimal) -> bool:
         for other, its in present:
             if other.tax == NET or other.line.dom_distance > price.line.dom_distance + 1:
                 continue
@@ -138,7 +143,7 @@ def present_prices(prices: list[ShownPrice], currency: str | None) -> list[Shown
                 return price.tax == NET or other.current >= price.current
         return False
 
-    return [price for price, value in present if not is_outdone(price, value)]
+    return [price for price, value in present if not has_gross_version(price, value)]
 
 
 def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice | None:
@@ -182,7 +187,7 @@ def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice |
         )
         return None if is_over else first
     others = (one for one in rivals if one.value(currency) != first.value(currency))
-    if not is_an_option(first.look.element) and all(is_an_option(o.look.element) for o in others):
+    if not is_an_option(first.style.element) and all(is_an_option(o.style.element) for o in others):
         return first
     if _are_a_pair(first, second):
         if bool(first.current) != bool(second.current):
@@ -191,13 +196,13 @@ def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice |
             return max(box, key=lambda one: one.current)
         between = first.line.text[first.amount.end : second.amount.start].strip()
         return first if first.line is second.line and between in ("-", "–", "~", "to") else None
-    alike = {one.value(currency) for one in rivals if one.look.hints[:2] == first.look.hints[:2]}
+    alike = {one.value(currency) for one in rivals if one.style.hints[:2] == first.style.hints[:2]}
     return first if first.marked and len(alike) == 1 else None
 
 
 def _is_reduced_from(price: ShownPrice, other: ShownPrice, currency: str | None) -> bool:
     """Whether it stands alone beside a higher, former price."""
-    parent, its_parent = price.look.element.parent, other.look.element.parent
+    parent, its_parent = price.style.element.parent, other.style.element.parent
     return (
         other.former
         and price.amount.end - price.amount.start == len(price.line.text)
@@ -235,7 +240,7 @@ def _are_a_pair(one: ShownPrice, other: ShownPrice) -> bool:
 
 
 def _wrappers(price: ShownPrice) -> set[int]:
-    found, node = set(), price.look.element.parent
+    found, node = set(), price.style.element.parent
     for _ in range(4):
         if node is not None:
             found.add(node.mem_id)
@@ -249,12 +254,12 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
         if not _DIGIT.search(text):
             continue
         for amount in amounts(text):
-            look = line.look_at(text.index(amount.number, amount.start))
-            hinted = look.hinted(_PRICE_HINT)
-            alone = amount.number == text and look.hinted(_PRICE_HINT, 1) and len(text) > 2
-            if not (amount.sign or alone) or look.hinted(_ASIDE_HINT):
+            style = line.style_at(text.index(amount.number, amount.start))
+            hinted = style.hinted(_PRICE_HINT)
+            alone = amount.number == text and style.hinted(_PRICE_HINT, 1) and len(text) > 2
+            if not (amount.sign or alone) or style.hinted(_ASIDE_HINT):
                 continue
-            if (look.hinted(_BASE_HINT) and _UNIT.search(text)) or not (
+            if (style.hinted(_BASE_HINT) and _UNIT.search(text)) or not (
                 line.dom_distance or hinted
             ):
                 continue  # a price by weight, or an amount in the product's name
@@ -262,43 +267,43 @@ def _candidates(lines: list[Line]) -> Iterator[ShownPrice]:
             # In a table or a definition list, the label is a line of its own.
             if not label and above and len(above.text) < 30 and not _DIGIT.search(above.text):
                 label = above.text if _is_label(above) else ""
-            tax = tax_of(label, text[amount.end : amount.end + 60], look.hints)
+            tax = tax_of(label, text[amount.end : amount.end + 60], style.hints)
             bare = without_tax_label(label)
             # "Tax: $7" is not the price, but "incl. tax: $40" is.
             if amount.is_aside(text) if bare == label else amount.is_qualified(text):
                 continue
             label = label if bare == label else bare.rstrip("( ")
-            quantity = least_quantity(look.element, label)
+            quantity = least_quantity(style.element, label)
             marked = hinted or bool(quantity or _PRICE_LABEL.search(label))
-            former = look.struck or bool(FORMER.search(label))
+            former = style.struck or bool(FORMER.search(label))
             # An amount that nothing calls a price must stand by itself.
             is_bare = (
                 line.dom_distance > 0
                 and len(_WORDS.findall(text)) <= _SENTENCE
                 and not _ENDS_IN_A_WORD.search(label)
-                and not look.hinted(_BANNER_HINT)
+                and not style.hinted(_BANNER_HINT)
             )
             if _PRIOR_LOW.match(text, 0, amount.start):
                 continue
             if _ASIDE_LABEL.search(label) or not (marked or former or is_bare):
                 continue
-            current = 2 if _CURRENT_LABEL.search(label) else int(look.hinted(_CURRENT_HINT))
-            yield ShownPrice(amount, line, look, former, marked, current, tax, quantity)
+            current = 2 if _CURRENT_LABEL.search(label) else int(style.hinted(_CURRENT_HINT))
+            yield ShownPrice(amount, line, style, former, marked, current, tax, quantity)
 
 
 def _is_label(line: Line) -> bool:
-    in_cell = line.looks[0][1].element.tag in ("th", "td", "dt")
+    in_cell = line.styles[0][1].element.tag in ("th", "td", "dt")
     return in_cell or line.text.endswith(":") or bool(FORMER.match(line.text))
 
 
-def all_amounts(around: PageContext, reach: int) -> Iterator[tuple[Amount, bool]]:
+def all_amounts(context: PageContext, reach: int) -> Iterator[tuple[Amount, bool]]:
     """Every sum of money by the heading or below it, and whether it is a teaser's."""
     found = (
         (amount, line)
-        for line in around.lines
+        for line in context.lines
         if line.dom_distance <= (reach if line.follows else 1) and _DIGIT.search(line.text)
         for amount in amounts(line.text)
         if amount.sign
     )
     for amount, line in islice(found, _MAX_CANDIDATES):
-        yield amount, around.in_card(line.look_at(amount.start).element)
+        yield amount, context.in_card(line.style_at(amount.start).element)

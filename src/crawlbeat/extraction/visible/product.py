@@ -51,29 +51,29 @@ class ShownProduct:
         self._currency = currency
 
     @cached_property
-    def _around(self) -> PageContext:
+    def _context(self) -> PageContext:
         return PageContext(self._subject, self.heading)
 
     @property
     def is_read(self) -> bool:
         """Whether the costly part of the reading is already done."""
-        return "_around" in vars(self)
+        return "_context" in vars(self)
 
     @cached_property
     def details(self) -> Fields:
-        return shown_details(self._around)
+        return shown_details(self._context)
 
     @cached_property
     def sku(self) -> str | None:
-        return shown_sku(self._around, self._subject.document.canonical_url)
+        return shown_sku(self._context, self._subject.document.canonical_url)
 
     @cached_property
     def addressed_id(self) -> str | None:
-        return addressed_id(self._subject.document, self._around)
+        return addressed_id(self._subject.document, self._context)
 
     @cached_property
     def _buttons(self) -> list[BuyButton]:
-        return buy_buttons(self._around)
+        return buy_buttons(self._context)
 
     @property
     def has_order_button(self) -> bool:
@@ -86,7 +86,7 @@ class ShownProduct:
 
     @cached_property
     def _prices(self) -> list[ShownPrice]:
-        prices = shown_prices(self._around, self._currency)
+        prices = shown_prices(self._context, self._currency)
         return [price for price in prices if price.line.dom_distance <= self._reach]
 
     @cached_property
@@ -99,9 +99,9 @@ class ShownProduct:
 
     @cached_property
     def _notice(self) -> Notice | None:
-        dom_distances = [button.dom_distance for button in self._buttons[:1]]
-        dom_distances += [self._paid.line.dom_distance] if self._paid else []
-        return stock_notice(self._around, max(dom_distances, default=_NEAR) + 1, self._buttons)
+        distances = [button.dom_distance for button in self._buttons[:1]]
+        distances += [self._paid.line.dom_distance] if self._paid else []
+        return stock_notice(self._context, max(distances, default=_NEAR) + 1, self._buttons)
 
     @property
     def availability(self) -> Availability | None:
@@ -109,7 +109,7 @@ class ShownProduct:
 
     @cached_property
     def certain_availability(self) -> Availability | None:
-        return certain_state(self._around, self._notice, self._buttons)
+        return certain_state(self._context, self._notice, self._buttons)
 
     @cached_property
     def pricing(self) -> Fields:
@@ -136,16 +136,16 @@ class ShownProduct:
             return GROSS
         if paid.tax is None and any(tax == NET and its <= value for tax, its in others):
             return GROSS
-        lines = self._around.lines
-        place = next(place for place, line in enumerate(lines) if line is paid.line)
-        notes = (line.text for line in lines[place : place + 4] if len(line.text) < 80)
+        lines = self._context.lines
+        position = next(position for position, line in enumerate(lines) if line is paid.line)
+        notes = (line.text for line in lines[position : position + 4] if len(line.text) < 80)
         return paid.tax or next(filter(None, map(tax_label, notes)), None)
 
     @cached_property
     def amounts(self) -> list[str]:
         """Every sum of money by the heading; first those that could pass for the price."""
         found = [price.amount for price in self._prices]
-        found += [one for one, in_card in all_amounts(self._around, self._reach) if not in_card]
+        found += [one for one, in_card in all_amounts(self._context, self._reach) if not in_card]
         currency = self._currency or self.pricing.get("currency")
         texts = filter(None, (amount.read(currency)[0] for amount in found))
         return [text for value, text in {Decimal(one): one for one in texts}.items() if value]
@@ -198,7 +198,7 @@ class ShownProduct:
     @property
     def is_listing(self) -> bool:
         """Whether a control to sort or filter by price is as near as its price or order button."""
-        dom_distance = self._around.listing_distance
+        dom_distance = self._context.listing_distance
         if dom_distance is None:
             return False
         own = [button.dom_distance for button in self._buttons[:1]]
@@ -210,7 +210,7 @@ class ShownProduct:
         """Whether teasers with prices stand where the page's own price would."""
         if len(self._buttons) > _MAX_BUTTONS or self.is_listing:
             return True
-        return any(in_card for _, in_card in all_amounts(self._around, _NEAR + 1))
+        return any(in_card for _, in_card in all_amounts(self._context, _NEAR + 1))
 
     @property
     def is_for_sale(self) -> bool:

@@ -18,12 +18,14 @@ _MAX_LABEL = 120  # longer texts are prose
 _SKIPPED_TAGS = UNSEEN_TAGS | {"select", "nav", "aside", "footer"}
 
 
-class Glance(NamedTuple):
+class QuickCheck(NamedTuple):
     agrees: bool
     tax: str | None = None
 
 
-def glance(heading: LexborNode, price: str, currency: str | None, stock: str | None) -> Glance:
+def quick_check(
+    heading: LexborNode, price: str, currency: str | None, stock: str | None
+) -> QuickCheck:
     """It agrees if this is the only price up to the order button, and nothing denies the stock."""
     texts: list[str] = []
     has_button = False
@@ -34,7 +36,7 @@ def glance(heading: LexborNode, price: str, currency: str | None, stock: str | N
                 texts.append(text)
         elif node.tag in ("button", "input") and is_buy_button(node):
             if (stock == Availability.OUT_OF_STOCK) == is_enabled(node):
-                return Glance(False)
+                return QuickCheck(False)
             texts.append(short_text(node)[:_MAX_LABEL])
             has_button = True
             break
@@ -48,7 +50,7 @@ def glance(heading: LexborNode, price: str, currency: str | None, stock: str | N
         and stock_phrase(text.lower()) in (None, stock or Availability.IN_STOCK)
         and (has_button or stock == Availability.OUT_OF_STOCK or not offers_to_notify(text.lower()))
     )
-    return Glance(agrees, tax_label(text) if agrees else None)
+    return QuickCheck(agrees, tax_label(text) if agrees else None)
 
 
 def _shown_after(heading: LexborNode) -> Iterator[LexborNode]:

@@ -7,7 +7,7 @@ from itertools import islice
 from crawlbeat.extraction.document import HtmlDocument
 from crawlbeat.extraction.reading.values import gtin, identifier
 from crawlbeat.extraction.visible.elements import preceding, upwards
-from crawlbeat.extraction.visible.page_context import Line, Look, PageContext
+from crawlbeat.extraction.visible.page_context import Line, PageContext, TextStyle
 
 _LABEL = re.compile(
     r"(?<![\w-])(?:sku(?: ?(?:code|number|id))?|asin|"
@@ -50,22 +50,22 @@ _ID_ATTRIBUTES = ("data-sku", "data-product-id", "data-productid", "data-pid", "
 _MAX_TRIES = 30
 
 
-def shown_sku(around: PageContext, url: str) -> str | None:
+def shown_sku(context: PageContext, url: str) -> str | None:
     """Of the codes called an article number: one in the page's address, else the nearest."""
     ranked = [
-        (len(code) < 5 or code not in url, bool(_MAYBE_THE_MAKERS.search(label)), place, code)
-        for place, (code, look, label) in enumerate(
-            islice(_labelled_codes(around.lines), _MAX_TRIES)
+        (len(code) < 5 or code not in url, bool(_MAYBE_THE_MAKERS.search(label)), position, code)
+        for position, (code, style, label) in enumerate(
+            islice(_labelled_codes(context.lines), _MAX_TRIES)
         )
-        if not around.in_card(look.element)
+        if not context.in_card(style.element)
     ]
     return min(ranked)[-1] if ranked else None
 
 
-def shown_details(around: PageContext) -> dict[str, str]:
+def shown_details(context: PageContext) -> dict[str, str]:
     """The nearest gtin, mpn and model that the page labels."""
     found: dict[str, str] = {}
-    lines = around.lines
+    lines = context.lines
     labelled = (
         (label, line, below)
         for line, below in zip(lines, [*lines[1:], None], strict=False)
@@ -73,7 +73,7 @@ def shown_details(around: PageContext) -> dict[str, str]:
     )
     for label, line, below in islice(labelled, _MAX_TRIES):
         code = _value(line, label, below)
-        if code and not around.in_card(line.looks[0][1].element):
+        if code and not context.in_card(line.styles[0][1].element):
             kind = next(name for name in ("gtin", "mpn", "model") if label[name])
             if kind == "gtin":  # shops also keep codes of their own in this field
                 kind, code = ("gtin", digits) if (digits := gtin(code)) else ("model", code)
@@ -93,7 +93,7 @@ def _value(line: Line, label: re.Match[str], below: Line | None) -> str | None:
     text = line.text[label.end() :]
     is_sure = ":" in label["marks"] or "：" in label["marks"]
     if text:
-        end = next((start for start, _ in line.looks if start > label.end()), None)
+        end = next((start for start, _ in line.styles if start > label.end()), None)
         text = line.text[label.end() : end].strip()
     elif below:
         text = below.text
@@ -105,20 +105,20 @@ def _value(line: Line, label: re.Match[str], below: Line | None) -> str | None:
 
 def _is_next_cell(label: Line, below: Line) -> bool:
     """After an empty cell comes the next label, which is no value."""
-    cell = below.looks[0][1].element
+    cell = below.styles[0][1].element
     if cell.tag not in ("td", "dd"):
         return False
     before = {node.mem_id for node in islice(preceding(cell), 6)}
-    return any(node.mem_id in before for node in islice(upwards(label.looks[0][1].element), 4))
+    return any(node.mem_id in before for node in islice(upwards(label.styles[0][1].element), 4))
 
 
-def _labelled_codes(lines: list[Line]) -> Iterator[tuple[str, Look, str]]:
+def _labelled_codes(lines: list[Line]) -> Iterator[tuple[str, TextStyle, str]]:
     for line, below in zip(lines, [*lines[1:], None], strict=False):
         if len(line.text) > 200:
             continue
-        code, look = None, line.looks[0][1]
+        code, style = None, line.styles[0][1]
         if label := _LABEL.search(line.text):
-            look = line.look_at(label.start())
+            style = line.style_at(label.start())
             rest = line.text[label.end() :]
             if not rest and below and not label.start():
                 code = _code(below.text, whole=True)
@@ -127,17 +127,17 @@ def _labelled_codes(lines: list[Line]) -> Iterator[tuple[str, Look, str]]:
             if not code and not label.start():
                 code = _value(line, label, below)
         else:
-            ends = [start for start, _ in line.looks[1:]] + [len(line.text)]
-            for (start, look), end in zip(line.looks, ends, strict=True):
-                if look.hinted(_SKU_HINT, 2) and (
+            ends = [start for start, _ in line.styles[1:]] + [len(line.text)]
+            for (start, style), end in zip(line.styles, ends, strict=True):
+                if style.hinted(_SKU_HINT, 2) and (
                     code := _code(line.text[start:end].strip(), whole=True)
                 ):
                     break
         if code:
-            yield code, look, line.text[: label.end()] if label else ""
+            yield code, style, line.text[: label.end()] if label else ""
 
 
-def addressed_id(document: HtmlDocument, around: PageContext) -> str | None:
+def addressed_id(document: HtmlDocument, context: PageContext) -> str | None:
     """A code in the page's address that the page also gives as its product's id."""
     path = document.canonical_url.split("/", 3)[-1]
     tokens = [
@@ -152,7 +152,7 @@ def addressed_id(document: HtmlDocument, around: PageContext) -> str | None:
     }
     for name in _ID_ATTRIBUTES:
         stated.update(node.attrs.sget(name) for node in document.tree.css(f"[{name}]"))
-    stated.update(label[1] for line in around.lines if (label := _ID_LABEL.search(line.text)))
+    stated.update(label[1] for line in context.lines if (label := _ID_LABEL.search(line.text)))
     return next((token for token in reversed(tokens) if token in stated), None)
 
 

@@ -56,32 +56,32 @@ def is_buy_button(control: LexborNode) -> bool:
     return bool(_BUY.search(_label(control)) or _BUY_HINT.search(hints(control)))
 
 
-def buy_buttons(around: PageContext) -> list[BuyButton]:
+def buy_buttons(context: PageContext) -> list[BuyButton]:
     """The buttons that order the page's own product, nearest first."""
     found = [
         (dom_distance, control)
-        for dom_distance, control in around.controls
+        for dom_distance, control in context.controls
         if control.attrs.sget("type") != "hidden" and is_buy_button(control)
     ]
     return [
         BuyButton(dom_distance, _label(control), is_enabled(control))
         for dom_distance, control in found[:_MAX_TRIES]
-        if not around.in_card(control)
+        if not context.in_card(control)
     ]
 
 
-def stock_notice(around: PageContext, reach: int, buttons: list[BuyButton]) -> Notice | None:
+def stock_notice(context: PageContext, reach: int, buttons: list[BuyButton]) -> Notice | None:
     """The state that the nearest notices agree on, within `reach` rings of the heading."""
     marked: list[tuple[int, Availability]] = []
     plain: list[tuple[int, Availability]] = []
     tries = 0
-    for line in around.lines:
+    for line in context.lines:
         if line.dom_distance > reach or tries > _MAX_TRIES:
             break
         text = line.text.lower()[:120].partition(". ")[0]
-        look = line.looks[-1][1]
-        is_marked = look.hinted(_STOCK_HINT) or bool(_STOCK_LABEL.match(text))
-        is_told = look.hinted(_ALERT_HINT, 2) or bool(_OF_THIS_PRODUCT.match(text))
+        style = line.styles[-1][1]
+        is_marked = style.hinted(_STOCK_HINT) or bool(_STOCK_LABEL.match(text))
+        is_told = style.hinted(_ALERT_HINT, 2) or bool(_OF_THIS_PRODUCT.match(text))
         if not line.dom_distance or not (is_marked or is_told or len(text) <= 40):
             continue
         if not _OF_SOMETHING_ELSE.search(text) and (state := stock_phrase(text)):
@@ -90,10 +90,10 @@ def stock_notice(around: PageContext, reach: int, buttons: list[BuyButton]) -> N
             is_marked |= is_told and (
                 state == Availability.PREORDER if buttons else state == Availability.OUT_OF_STOCK
             )
-            if not around.in_card(look.element):
+            if not context.in_card(style.element):
                 (marked if is_marked else plain).append((line.dom_distance, state))
     notices = marked or plain
-    if not (notices or buttons) and _only_notifies(around):
+    if not (notices or buttons) and _only_notifies(context):
         return Notice(Availability.OUT_OF_STOCK, True)
     states = {state for dom_distance, state in notices if dom_distance == notices[0][0]}
     if not marked and buttons and buttons[0].enabled:
@@ -102,15 +102,15 @@ def stock_notice(around: PageContext, reach: int, buttons: list[BuyButton]) -> N
     return Notice(states.pop(), bool(marked)) if len(states) == 1 else None
 
 
-def _only_notifies(around: PageContext) -> bool:
+def _only_notifies(context: PageContext) -> bool:
     """Whether "Notify me" is the nearest thing to press, with no size to choose first."""
     near = [
-        control for dom_distance, control in around.controls[:_MAX_TRIES] if dom_distance < _NEAR
+        control for dom_distance, control in context.controls[:_MAX_TRIES] if dom_distance < _NEAR
     ]
     return (
-        all(dom_distance >= _NEAR for dom_distance in around.choices)
+        all(dom_distance >= _NEAR for dom_distance in context.choices)
         and not any(control.attrs.sget("type") == "number" for control in near)
-        and any(offers_to_notify(_label(one)) and not around.in_card(one) for one in near)
+        and any(offers_to_notify(_label(one)) and not context.in_card(one) for one in near)
     )
 
 
@@ -122,7 +122,7 @@ def button_state(buttons: list[BuyButton]) -> Availability | None:
 
 
 def certain_state(
-    around: PageContext, notice: Notice | None, buttons: list[BuyButton]
+    context: PageContext, notice: Notice | None, buttons: list[BuyButton]
 ) -> Availability | None:
     """The state that the notice and the buttons agree on, so that no hidden badge decides."""
     if notice is None:
@@ -142,11 +142,11 @@ def certain_state(
         dom_distance <= _NEAR
         and not is_enabled(control)
         and stock_phrase(_label(control)) == Availability.OUT_OF_STOCK
-        and not around.in_card(control)
-        for dom_distance, control in around.controls[:_MAX_TRIES]
+        and not context.in_card(control)
+        for dom_distance, control in context.controls[:_MAX_TRIES]
     )
     may_await_a_choice = bool(buttons) and any(
-        dom_distance <= buttons[0].dom_distance for dom_distance in around.choices
+        dom_distance <= buttons[0].dom_distance for dom_distance in context.choices
     )
     return (
         Availability.OUT_OF_STOCK if says_so or (notice.marked and not may_await_a_choice) else None

@@ -34,7 +34,7 @@ class Teasers:
             self._ancestors.add(node.mem_id)
             node = node.parent
 
-    def hold(self, element: LexborNode) -> bool:
+    def contain(self, element: LexborNode) -> bool:
         """Whether the element is part of a teaser that leads to another page."""
         node: LexborNode | None = element
         for _ in range(8):

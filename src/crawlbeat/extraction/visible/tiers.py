@@ -29,13 +29,13 @@ def least_quantity(element: LexborNode, label: str) -> int | None:
     """From how many units an amount holds, by the words before it or the first cell of its row."""
     if said := _LABEL.search(label):
         return int(next(filter(None, said.groups())))
-    row = _around(element, ("tr",))
+    row = _enclosing(element, ("tr",))
     cell = row and next((one for one in islice(row.iter(), 5) if one.tag in ("td", "th")), None)
     if not (row and cell and (said := _CELL.fullmatch(short_text(cell)))):
         return None
     # "38" and "38-40" may as well be sizes.
     if not (said["word"] or said["span"] == "+"):
-        table = _around(row, ("table",))
+        table = _enclosing(row, ("table",))
         if not (table and _QUANTITY_HEAD.match(short_text(table))):
             return None
     return 1 if said["up_to"] else int(said["count"])
@@ -43,9 +43,9 @@ def least_quantity(element: LexborNode, label: str) -> int | None:
 
 def is_an_option(element: LexborNode) -> bool:
     """Whether it stands in a row that a radio button chooses."""
-    row = _around(element, ("tr", "li", "label"))
+    row = _enclosing(element, ("tr", "li", "label"))
     return row is not None and row.css_first("input[type=radio]") is not None
 
 
-def _around(element: LexborNode, tags: tuple[str, ...]) -> LexborNode | None:
+def _enclosing(element: LexborNode, tags: tuple[str, ...]) -> LexborNode | None:
     return next((node for node in islice(upwards(element), 5) if node.tag in tags), None)

@@ -35,7 +35,7 @@ _INFINITE = (math.inf, -math.inf)
 _NUMBER = re.compile(r"[-+]?[0-9.]+")
 
 
-class Bare(str):
+class UnquotedScalar(str):
     """An unquoted YAML scalar. Where it stands decides whether it is text, a number or a flag."""
 
 
@@ -177,7 +177,7 @@ def _json_value(value: Any) -> Any:
         return {key: _json_value(child) for key, child in value.items()}
     if isinstance(value, list | tuple):
         return [_json_value(child) for child in value]
-    if isinstance(value, Bare):
+    if isinstance(value, UnquotedScalar):
         spelling = value.lower()
         is_scalar = _JSON_SCALAR.fullmatch(spelling) and json.loads(spelling) not in _INFINITE
         return json.loads(spelling) if is_scalar else str(value)

@@ -8,7 +8,12 @@ from typing import Any
 
 import yaml
 
-from crawlbeat.adapters.files.workflows.shape import MAX_BYTES, MAX_DEPTH, MAX_VALUES, Bare
+from crawlbeat.adapters.files.workflows.shape import (
+    MAX_BYTES,
+    MAX_DEPTH,
+    MAX_VALUES,
+    UnquotedScalar,
+)
 from crawlbeat.domain.workflows.validation.mistakes import InvalidWorkflow, Path, problem_at, shown
 
 Lines = dict[Path, int]
@@ -37,10 +42,10 @@ def read_text(source: str | bytes) -> tuple[Any, Lines]:
         document = json.loads(text, object_pairs_hook=_without_duplicates)
     except ValueError, RecursionError:
         # Faulty JSON comes here too, to be refused with its line.
-        reader = _Reader()
+        reader = _YamlReader()
         return reader.read(text), reader.lines
     # JSON differs from YAML in corners (tabs, surrogate pairs), so YAML gives only the lines.
-    reader = _Reader()
+    reader = _YamlReader()
     with suppress(InvalidWorkflow):
         reader.read(text.replace("\t", " ").replace("\\u", "uu"))
     return document, reader.lines
@@ -76,7 +81,7 @@ def _refusal(line: int | None, message: str, path: Path = ()) -> InvalidWorkflow
     return InvalidWorkflow([problem_at(path, message, line)])
 
 
-class _Reader:
+class _YamlReader:
     """Builds values from parser events, so no tag runs and no scalar's type is guessed."""
 
     def __init__(self) -> None:
@@ -123,7 +128,7 @@ class _Reader:
         elif isinstance(event, yaml.ScalarEvent):
             value = event.value
             if not event.style and event.tag is None:
-                value = None if value in _NULLS else Bare(value)
+                value = None if value in _NULLS else UnquotedScalar(value)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._value(child, (*path, index)) for index, child in self._children()]
         else:

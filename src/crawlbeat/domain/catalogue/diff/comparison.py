@@ -12,16 +12,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crawlbeat.domain.catalogue.coverage import Coverage
-from crawlbeat.domain.catalogue.diff.absence.losses import Losses, front_of
+from crawlbeat.domain.catalogue.diff.absence.losses import LossCheck, home_page_of
 from crawlbeat.domain.catalogue.diff.absence.missing_items import MissingItems
 from crawlbeat.domain.catalogue.diff.absence.rules import Absence
-from crawlbeat.domain.catalogue.diff.findings import Finding, Findings, Records
+from crawlbeat.domain.catalogue.diff.findings import DetailLookup, Finding, Findings
 from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, PAGE, ItemSummary
-from crawlbeat.domain.catalogue.diff.reconciliation import Census
+from crawlbeat.domain.catalogue.diff.reconciliation import Reconciliation
 from crawlbeat.domain.catalogue.diff.snapshot import Round
 from crawlbeat.domain.catalogue.diff.unread_pages import measure_coverage
 from crawlbeat.domain.catalogue.diff.values.relations import Pair, is_another_unit
-from crawlbeat.domain.catalogue.diff.values.verdicts import FEW, Changed, Judge, Unsure, Verdict
+from crawlbeat.domain.catalogue.diff.values.verdicts import (
+    FEW,
+    ChangeClassifier,
+    Changed,
+    Unsure,
+    Verdict,
+)
 from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.pages import PageRequest
 
@@ -40,27 +46,31 @@ class Move(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, census: Census, records: Records) -> None:
-        self.census = census
-        self.snapshot, self.facts = census.snapshot, census.facts
-        self.findings = Findings(census, records)
-        self._missing = MissingItems(census)
-        self.losses = Losses(census, self._missing)
-        self._compared = sum(group.is_live for group in census.groups)
+    def __init__(self, reconciliation: Reconciliation, records: DetailLookup) -> None:
+        self.reconciliation = reconciliation
+        self.snapshot, self.metadata = reconciliation.snapshot, reconciliation.metadata
+        self.findings = Findings(reconciliation, records)
+        self._missing = MissingItems(reconciliation)
+        self.losses = LossCheck(reconciliation, self._missing)
+        self._compared = sum(group.is_live for group in reconciliation.groups)
 
     def rechecks(self) -> list[PageRequest]:
         """The own pages of known items that the crawl did not come by."""
         requests = self._own_pages(self._missing.to_recheck())
-        if self.census.unseen and not self.census.groups and not self.snapshot.is_shut_out:
+        if (
+            self.reconciliation.unseen
+            and not self.reconciliation.groups
+            and not self.snapshot.is_locked_out
+        ):
             # Only the front page can tell a dead product from a dead shop.
-            fronts = {front_of(page.url) for page in self.snapshot.start_pages}
-            unasked = (url for url in fronts if page_key(url) not in self.snapshot.pages)
+            home_pages = {home_page_of(page.url) for page in self.snapshot.start_pages}
+            unasked = (url for url in home_pages if page_key(url) not in self.snapshot.pages)
             requests += [PageRequest(url, "", recheck=True) for url in unasked]
         return requests
 
     def confirmations(self) -> list[PageRequest]:
         """The pages to fetch once more, before what they showed is reported."""
-        if self.facts.is_accepted or self.losses.loss():
+        if self.metadata.is_accepted or self.losses.loss():
             return []
         pages = [self.snapshot.pages[move.finding.best.page] for move in self._doubts]
         both_ways = self._to_read_both_ways()
@@ -74,12 +84,14 @@ class Comparison:
 
     def refusal(self) -> str | None:
         """Why the crawl is suspect, so that its values enter the catalogue only if accepted."""
-        if self.facts.is_accepted:
+        if self.metadata.is_accepted:
             return None
         if loss := self.losses.loss():
             return loss
         moves = [_prices(move) for move in self._moves if _is_new_price(move)]
-        priced = sum(group.is_live and bool(group.identity.price) for group in self.census.groups)
+        priced = sum(
+            group.is_live and bool(group.identity.price) for group in self.reconciliation.groups
+        )
         if have_changed_unit(moves, priced):
             count = f"{len(moves)} of {priced} prices moved"
             return f"{count}, most of them tenfold or more"
@@ -92,7 +104,7 @@ class Comparison:
         return {
             (move.finding, move.field)
             for move in self._moves
-            if not (move.was_held or self.facts.is_accepted)
+            if not (move.was_held or self.metadata.is_accepted)
             and (
                 isinstance(move.verdict, Unsure)
                 or not self._is_confirmed(move, (move.finding, move.field) in doubted)
@@ -100,14 +112,14 @@ class Comparison:
         }
 
     @cached_property
-    def judge(self) -> Judge:
-        judge = Judge(self._compared)
+    def classifier(self) -> ChangeClassifier:
+        classifier = ChangeClassifier(self._compared)
         for _, old, new in self.findings.compared():
-            judge.observe(old, new)
-        return judge
+            classifier.observe(old, new)
+        return classifier
 
     @property
-    def unbelieved(self) -> list[ItemSummary]:
+    def unconfirmed(self) -> list[ItemSummary]:
         """The items that a refused crawl leaves unconfirmed."""
         moved = (move.finding.group.known for move in self._moves)
         return [*self.losses.judged, *{item: None for item in moved if item}]
@@ -115,19 +127,23 @@ class Comparison:
     def coverage(self) -> tuple[Coverage, bool]:
         """With whether too much went unread."""
         unread = [item for item, each in self.losses.judged.items() if each is Absence.UNREAD]
-        unread += [g.known for g in self.census.groups if g.known and self.census.lacks_its_page(g)]
+        unread += [
+            g.known
+            for g in self.reconciliation.groups
+            if g.known and self.reconciliation.lacks_its_page(g)
+        ]
         # A recipe may well read stock alone.
-        needs_price = self.facts.is_automatic or any(
+        needs_price = self.metadata.is_automatic or any(
             each.identity.price for each in self.snapshot.sightings
         )
         pages = (item.page for item in unread if item.page)
-        return measure_coverage(self.snapshot, self.census.groups, pages, needs_price)
+        return measure_coverage(self.snapshot, self.reconciliation.groups, pages, needs_price)
 
     def _own_pages(self, known: Sequence[ItemSummary]) -> list[PageRequest]:
         requests = []
         for item in self.findings.items(known):
             if request := item.own_page():
-                if item.home.recipe != self.facts.recipe:
+                if item.home.recipe != self.metadata.recipe:
                     request.page = ""  # it cannot be read as before, but a 404 still tells
                 requests.append(replace(request, recheck=True))
         return requests
@@ -139,9 +155,9 @@ class Comparison:
             finding
             for finding in self.findings.all
             if (known := finding.group.known)
-            and (known.identity.witness, finding.best.identity.witness) == (PAGE, BULK)
+            and (known.identity.seen_in, finding.best.identity.seen_in) == (PAGE, BULK)
             and (finding in moved or _differ(known.identity.price, finding.best.identity.price))
-            and self.census.page_of(known) is None
+            and self.reconciliation.page_of(known) is None
         ]
         return differing[:MOST_READ_BOTH_WAYS]
 
@@ -149,10 +165,12 @@ class Comparison:
     def _moves(self) -> list[Move]:
         moves = []
         for finding, old, new in self.findings.compared():
-            verdicts = self.judge.price(old, new), self.judge.availability(old, new)
+            verdicts = self.classifier.price(old, new), self.classifier.availability(old, new)
             for name, verdict in zip(("price", "availability"), verdicts, strict=True):
                 if isinstance(verdict, Changed | Unsure):
-                    was_held = old.evidence.held.get(name, self.facts.run_id) != self.facts.run_id
+                    was_held = (
+                        old.evidence.held.get(name, self.metadata.run_id) != self.metadata.run_id
+                    )
                     moves.append(Move(finding, name, verdict, new.fields[name], was_held))
         return moves
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE, ItemSummary
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
-from crawlbeat.domain.catalogue.diff.reconciliation import Census
+from crawlbeat.domain.catalogue.diff.reconciliation import Reconciliation
 from crawlbeat.domain.catalogue.diff.snapshot import Sighting
 from crawlbeat.domain.catalogue.diff.values.reading import Reading, merged, ranked, stored_reading
 from crawlbeat.domain.catalogue.item import Home, Item
@@ -17,7 +17,7 @@ from crawlbeat.domain.crawling.visit import Visit
 BATCH = 500
 
 
-class Records(Protocol):
+class DetailLookup(Protocol):
     """Where the comparison looks up what it does not keep in memory."""
 
     def items(self, ids: Collection[int]) -> dict[int, Item]: ...
@@ -49,16 +49,16 @@ class Loaded(NamedTuple):
 
 
 class Findings:
-    def __init__(self, census: Census, records: Records) -> None:
-        self._census, self._records = census, records
-        facts, currency = census.facts, census.market.currency
+    def __init__(self, reconciliation: Reconciliation, records: DetailLookup) -> None:
+        self._reconciliation, self._records = reconciliation, records
+        metadata, currency = reconciliation.metadata, reconciliation.market.currency
         self.all: list[Finding] = []
-        for group in census.groups:
+        for group in reconciliation.groups:
             sightings, known = ranked(group, currency), group.known
             at = max(each.at for each in sightings)
-            if known and at + 1e-5 < known.seen_at <= facts.now:
+            if known and at + 1e-5 < known.seen_at <= metadata.now:
                 continue  # another run has seen it since
-            how = (facts.recipe, sightings[0].identity.reader, group.is_canonical)
+            how = (metadata.recipe, sightings[0].identity.reader, group.is_canonical)
             digest = digest_of(([each.digest for each in sightings], how))
             self.all.append(Finding(group, sightings, digest, at))
 
@@ -73,15 +73,15 @@ class Findings:
     def is_compared(self, finding: Finding) -> bool:
         """Whether its item's values are like enough to the new ones to show a change."""
         group, item = finding.group, finding.group.known
-        if item is None or self._census.lacks_its_page(group):
+        if item is None or self._reconciliation.lacks_its_page(group):
             return False
         if item.is_removed:
             # While variants stood for a whole product, its changes were told as theirs.
             return item.is_superseded and (bool(item.identity.variant) or not group.is_quiet)
-        return not (group.is_quiet and item in self._census.regrouping.inherited)
+        return not (group.is_quiet and item in self._reconciliation.regrouping.inherited)
 
     def load(self, findings: Sequence[Finding]) -> list[Loaded]:
-        recipe = self._census.facts.recipe
+        recipe = self._reconciliation.metadata.recipe
         ids = [each.group.known.id for each in findings if each.group.known]
         items = self._records.items(ids) if ids else {}
         task_ids = {each.task_id for finding in findings for each in finding.sightings}
@@ -93,7 +93,7 @@ class Findings:
             products = [visits[s.task_id][1].products[s.position] for s in finding.sightings]
             reading = merged(products, recipe, visit.reader, visit.language)
             url, product = visit.url or request.url, products[0]
-            if best.identity.witness == PAGE:
+            if best.identity.seen_in == PAGE:
                 # With the carry that it was last read with, what a listing handed down stays.
                 home = Home(recipe, url, request.page, request.method, request.body, request.carry)
             else:

@@ -61,7 +61,7 @@ class PageSummary:
         return not self.landing.is_blank or self.landing.listing is not None
 
     @property
-    def is_vacated(self) -> bool:
+    def is_gone_or_moved(self) -> bool:
         """Whether it is dead, or leads for good to a page that is no unread product's."""
         is_elsewhere = self.outcome == Outcome.MOVED and not self.landing.reason
         return self.outcome == Outcome.GONE or is_elsewhere
@@ -75,10 +75,10 @@ class Sighting:
     task_id: int
     position: int
     page: int  # the key of the page that showed it
-    home: int | None  # the key of its own page
+    own_page: int | None  # the key of its own page
     round: Round
     # Sightings of one dialect spell a product alike, so two spellings in it are two products.
-    dialect: str
+    naming_scope: str
     currency: str
     is_sold_out: bool
     is_own_canonical: bool  # its page has a canonical link to itself
@@ -98,14 +98,14 @@ class CrawlSnapshot:
         self.reader = READER_VERSION  # the oldest that read a page; a run can span an upgrade
         self.needs_browser = False
         self.is_bulk_overruled = False
-        self.is_shut_out = False  # by a block, or because the host cannot be reached
+        self.is_locked_out = False  # by a block, or because the host cannot be reached
 
     def add_failure(
         self, task_id: int, request: PageRequest, kind: str | None, reason: str, is_start: bool
     ) -> None:
         if request.page == SAMPLE_PAGE:
             return
-        self.is_shut_out |= kind in (ErrorClass.BLOCKED, ErrorClass.NETWORK)
+        self.is_locked_out |= kind in (ErrorClass.BLOCKED, ErrorClass.NETWORK)
         self.failures[reason] += 1
         key = page_key(request.url, request.body)
         page = PageSummary(key, request.url, task_id, Outcome.FAILED, _round(request))
@@ -192,16 +192,18 @@ def _sighting(
     page: int,
     address: str,
 ) -> Sighting:
-    witness = BULK if product.is_bulk else LISTED if product.listed else PAGE
-    home: str | None = address
-    if witness != PAGE:
+    seen_in = BULK if product.is_bulk else LISTED if product.listed else PAGE
+    own_address: str | None = address
+    if seen_in != PAGE:
         url = product.own_url
-        home = address_of(url) if url else None
+        own_address = address_of(url) if url else None
     fields = product.fields
-    identity = identity_of(fields, product.sources, product.shop_id, witness, visit.reader, home)
+    identity = identity_of(
+        fields, product.sources, product.shop_id, seen_in, visit.reader, own_address
+    )
     identity.address = identity.address or address
     identity.is_preselected = (
-        witness == PAGE and bool(identity.variant) and len(visit.products) == 1
+        seen_in == PAGE and bool(identity.variant) and len(visit.products) == 1
     )
     kind = request.page if "recipe" in product.sources.values() else ""
     return Sighting(
@@ -209,20 +211,20 @@ def _sighting(
         task_id,
         position,
         page,
-        page if witness == PAGE else key_of(home) if home else None,
+        page if seen_in == PAGE else key_of(own_address) if own_address else None,
         _round(request),
-        intern(f"{witness} {kind} {(visit.language or '')[:2]}"),
+        intern(f"{seen_in} {kind} {(visit.language or '')[:2]}"),
         intern(fields.get("currency", "")),
         fields.get("availability") == Availability.OUT_OF_STOCK,
-        witness == PAGE and visit.has_canonical_link and identity.declared == identity.address,
+        seen_in == PAGE and visit.has_canonical_link and identity.declared == identity.address,
         hash(fields["image"]) if "image" in fields else None,
-        digest_of((product, page if witness == PAGE else 0)),
+        digest_of((product, page if seen_in == PAGE else 0)),
         visit.at,
     )
 
 
 @dataclass(frozen=True, slots=True)
-class CrawlFacts:
+class CrawlMetadata:
     run_id: int
     recipe: int  # its digest
     discovery: int  # the digest of only those parts that decide which products are found

@@ -35,7 +35,7 @@ def measure_coverage(
             read.add(product)
         else:
             url = snapshot.pages[first.page].url
-            if first.identity.witness == BULK:
+            if first.identity.seen_in == BULK:
                 url = f"{url.partition('//')[0]}//{first.identity.address}"
             reason = SOLD_OUT if first.is_sold_out else "no price was found on it"
             unpriced.setdefault(product, UnreadPage(url, reason))
@@ -105,9 +105,9 @@ def _among_products(snapshot: CrawlSnapshot) -> set[int]:
     for page in snapshot.pages.values():
         links = () if page.is_product else page.links
         linked = map(snapshot.pages.get, links)
-        places = [place for place, each in enumerate(linked) if each and each.landing.is_product]
-        if len(places) > 1 and len(places) * 2 > places[-1] - places[0]:
-            found.update(links[places[0] : places[-1]])
+        positions = [index for index, each in enumerate(linked) if each and each.landing.is_product]
+        if len(positions) > 1 and len(positions) * 2 > positions[-1] - positions[0]:
+            found.update(links[positions[0] : positions[-1]])
     return found
 
 

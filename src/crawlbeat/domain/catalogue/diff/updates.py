@@ -9,7 +9,7 @@ from crawlbeat.domain.catalogue.diff.absence.rules import Absence
 from crawlbeat.domain.catalogue.diff.comparison import Comparison
 from crawlbeat.domain.catalogue.diff.findings import BATCH, Finding, Loaded, batches
 from crawlbeat.domain.catalogue.diff.identity.evidence import LISTED, ItemSummary
-from crawlbeat.domain.catalogue.diff.new_items.announcements import News
+from crawlbeat.domain.catalogue.diff.new_items.announcements import NewItems
 from crawlbeat.domain.catalogue.diff.values.reading import Reading, stored_reading
 from crawlbeat.domain.catalogue.diff.values.revision import History, revise
 from crawlbeat.domain.catalogue.diff.values.verdicts import Changed, Corrected, Unsure, Verdict
@@ -29,7 +29,7 @@ class Update:
 
 def stale_marks(comparison: Comparison) -> Iterator[Update]:
     """All that a refused crawl writes."""
-    for batch in batches([item for item in comparison.unbelieved if not item.is_stale]):
+    for batch in batches([item for item in comparison.unconfirmed if not item.is_stale]):
         items = list(comparison.findings.items(batch))
         for item in items:
             item.is_stale, item.digest = True, 0
@@ -39,8 +39,8 @@ def stale_marks(comparison: Comparison) -> Iterator[Update]:
 class Updates:
     def __init__(self, comparison: Comparison, owners: Owners) -> None:
         self._comparison, self._owners = comparison, owners
-        self._census, self._run_id = comparison.census, comparison.facts.run_id
-        self._news = News(comparison.census)
+        self._reconciliation, self._run_id = comparison.reconciliation, comparison.metadata.run_id
+        self._new_items = NewItems(comparison.reconciliation)
 
     def __iter__(self) -> Iterator[Update]:
         """A product's items stay together: half of them would be misjudged after a crash."""
@@ -65,7 +65,7 @@ class Updates:
         for each in batch:
             if isinstance(each, ItemSummary):
                 continue
-            if each.group.known and each.is_as_before and not self._news.is_new(each.group):
+            if each.group.known and each.is_as_before and not self._new_items.is_new(each.group):
                 update.seen.append((each.group.known.id, _moment(each.at)))
             else:
                 differing.append(each)
@@ -78,30 +78,32 @@ class Updates:
     def _seen(self, loaded: Loaded, history: History) -> Item:
         finding, item, reading, home = loaded
         group, at = finding.group, _moment(finding.at)
-        is_new = self._news.is_new(group)
-        if item is not None and self._census.lacks_its_page(group):
+        is_new = self._new_items.is_new(group)
+        if item is not None and self._reconciliation.lacks_its_page(group):
             item.is_stale, item.digest = True, 0
             return item
         if item is None:
             item = Item(*self._owners, reading.fields, at, at, reading.sources)
             item.evidence = reading.evidence
-            item.may_be_new = not is_new and self._news.may_prove_new(group)
+            item.may_be_new = not is_new and self._new_items.may_prove_new(group)
         elif item.removed_at and not self._comparison.findings.is_compared(finding):
             item.fields, item.sources = reading.fields, reading.sources
             item.evidence, item.is_stale = reading.evidence, False
         else:
-            is_heir = group.known in self._census.regrouping.inherited
+            is_successor = group.known in self._reconciliation.regrouping.inherited
             verdicts = self._verdicts(finding, stored_reading(item), reading)
             # Nobody was told of its old values.
             told = History() if is_new else history
-            is_regrouped = is_heir or ("variant" in item.fields) != ("variant" in reading.fields)
+            is_regrouped = is_successor or ("variant" in item.fields) != (
+                "variant" in reading.fields
+            )
             revise(item, reading, verdicts, self._run_id, told, is_regrouped=is_regrouped)
-            item.shop_id = None if is_heir else item.shop_id
+            item.shop_id = None if is_successor else item.shop_id
         ids = (each.identity.shop_id for each in finding.sightings)
         item.shop_id = next(filter(None, ids), item.shop_id)
         # While its old price stands, the page that gave it may have to be read once more.
         if not (home.is_bulk and "price" in item.evidence.held):
-            item.home, item.listed = home, home.is_bulk or finding.best.identity.witness == LISTED
+            item.home, item.listed = home, home.is_bulk or finding.best.identity.seen_in == LISTED
         item.digest, item.seen_at = 0 if item.evidence.held else finding.digest, at
         item.misses, item.missed_run_id, item.missed_since = 0, None, None
         item.removed_at, item.is_superseded = None, False
@@ -116,8 +118,8 @@ class Updates:
             reason = "read as one of its variants"
             return dict.fromkeys(("price", "availability"), Corrected(reason))
         verdicts = {
-            "price": comparison.judge.price(old, new),
-            "availability": comparison.judge.availability(old, new),
+            "price": comparison.classifier.price(old, new),
+            "availability": comparison.classifier.availability(old, new),
         }
         for name, verdict in verdicts.items():
             if (finding, name) in comparison.held:

@@ -165,10 +165,10 @@ def amounts(text: str) -> Iterator[Amount]:
         yield Amount(number[0], sign or None, start, end)
 
 
-def _starts_a_price(text: str, place: int) -> bool:
+def _starts_a_price(text: str, position: int) -> bool:
     """Whether the sign that ends here belongs to the next number, as in "4.50 CHF 2.25"."""
-    following = _WITH_CENTS.match(text, place)
-    return text[place : place + 1].isdigit() or bool(
+    following = _WITH_CENTS.match(text, position)
+    return text[position : position + 1].isdigit() or bool(
         following and not _SIGN_AFTER.match(text, following.end())
     )
 

@@ -129,7 +129,7 @@ async def _fetch(seller: Seller, step: Step | None) -> WebResponse:
     from crawlbeat.domain.execution.failures import TaskFailure
     from crawlbeat.domain.execution.hosts import HostLimits
     from crawlbeat.domain.workflows.templates import redact
-    from crawlbeat.extraction.recipe.request_builder import Sender
+    from crawlbeat.extraction.recipe.request_builder import RequestBuilder
     from crawlbeat.settings import load_settings
 
     settings, secrets = load_settings(), _secrets(step)
@@ -138,7 +138,9 @@ async def _fetch(seller: Seller, step: Step | None) -> WebResponse:
     def request_for(url: str) -> WebRequest:
         request = WebRequest(url)
         if step and step.crawl:
-            request = Sender(step.crawl, seller).completed(request, secrets, step.crawl.render)
+            request = RequestBuilder(step.crawl, seller).completed(
+                request, secrets, step.crawl.render
+            )
         request.allow_host = host_of(seller.url)
         return request
 

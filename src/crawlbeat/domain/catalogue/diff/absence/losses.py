@@ -5,7 +5,7 @@ from functools import cached_property
 from crawlbeat.domain.catalogue.diff.absence.missing_items import MissingItems
 from crawlbeat.domain.catalogue.diff.absence.rules import Absence
 from crawlbeat.domain.catalogue.diff.identity.evidence import ItemSummary
-from crawlbeat.domain.catalogue.diff.reconciliation import Census
+from crawlbeat.domain.catalogue.diff.reconciliation import Reconciliation
 from crawlbeat.domain.catalogue.diff.snapshot import PageSummary
 from crawlbeat.domain.common.url_keys import page_key
 from crawlbeat.domain.crawling.visit import Outcome
@@ -15,9 +15,13 @@ _UNCONFIRMED = (Absence.FADING, Absence.UNREAD)
 SUSPECT_FROM_PRODUCTS = 10
 
 
-class Losses:
-    def __init__(self, census: Census, missing: MissingItems) -> None:
-        self._census, self._snapshot, self._facts = census, census.snapshot, census.facts
+class LossCheck:
+    def __init__(self, reconciliation: Reconciliation, missing: MissingItems) -> None:
+        self._reconciliation, self._snapshot, self._metadata = (
+            reconciliation,
+            reconciliation.snapshot,
+            reconciliation.metadata,
+        )
         self._missing = missing
 
     @cached_property
@@ -26,12 +30,12 @@ class Losses:
         return {
             item: absence
             for item, absence in self._missing.verdicts.items()
-            if not self.missed_at(item) < item.seen_at <= self._facts.now
+            if not self.missed_at(item) < item.seen_at <= self._metadata.now
         }
 
     def missed_at(self, item: ItemSummary) -> float:
-        page = self._census.page_of(item)
-        return (page and page.at) or self._facts.began
+        page = self._reconciliation.page_of(item)
+        return (page and page.at) or self._metadata.began
 
     @cached_property
     def _live(self) -> int:
@@ -40,38 +44,40 @@ class Losses:
         return len(
             {
                 item.product
-                for item in self._census.known
+                for item in self._reconciliation.known
                 if not item.is_removed
                 and absences.get(item) is not Absence.SUPERSEDED
                 and not self._was_fading(item)
             }
         )
 
-    def _is_vacated(self, item: ItemSummary) -> bool:
-        page = self._census.page_of(item)
-        return page is None or page.is_vacated
+    def _is_gone_or_moved(self, item: ItemSummary) -> bool:
+        page = self._reconciliation.page_of(item)
+        return page is None or page.is_gone_or_moved
 
     def _was_fading(self, item: ItemSummary) -> bool:
-        page = self._census.page_of(item)
-        is_dead = page is not None and page.is_vacated
+        page = self._reconciliation.page_of(item)
+        is_dead = page is not None and page.is_gone_or_moved
         return item.misses > 0 and item in self._missing.verdicts and not is_dead
 
     @cached_property
     def _is_healthy(self) -> bool:
         pages = self._snapshot.pages
         starts = list(self._snapshot.start_pages)
-        fronts = [pages.get(page_key(front_of(page.url))) for page in starts]
+        home_pages = [pages.get(page_key(home_page_of(page.url))) for page in starts]
         is_up = any(page.has_content for page in starts) or any(
-            front and not front.is_start and front.landing.outcome == Outcome.READ
-            for front in fronts
+            home_page and not home_page.is_start and home_page.landing.outcome == Outcome.READ
+            for home_page in home_pages
         )
-        if not self._census.groups:
+        if not self._reconciliation.groups:
             return is_up and self._live <= 1
-        return is_up or sum(group.is_live for group in self._census.groups) * 2 >= self._live
+        return (
+            is_up or sum(group.is_live for group in self._reconciliation.groups) * 2 >= self._live
+        )
 
     def loss(self) -> str | None:
         """Why the crawl is suspect, if it has lost too much."""
-        seen = {group.known.product for group in self._census.groups if group.known}
+        seen = {group.known.product for group in self._reconciliation.groups if group.known}
         absences = self.judged
         lost = {
             item.product
@@ -87,39 +93,43 @@ class Losses:
     @cached_property
     def absences(self) -> dict[ItemSummary, Absence]:
         """Of the items not seen. Nothing counts towards a removal unless the shop is healthy."""
-        if self._facts.is_accepted:
+        if self._metadata.is_accepted:
             return self.judged
         if not self._is_healthy:
             return dict.fromkeys(self.judged, Absence.UNREAD)
-        if not self._census.groups and all(map(_is_front, self._snapshot.start_pages)):
+        if not self._reconciliation.groups and all(map(_is_home_page, self._snapshot.start_pages)):
             # A notice in place of the whole shop looks like a soft 404 on each of its pages.
             return {
-                item: absence if absence in _GONE and self._is_vacated(item) else Absence.UNREAD
+                item: absence
+                if absence in _GONE and self._is_gone_or_moved(item)
+                else Absence.UNREAD
                 for item, absence in self.judged.items()
             }
         return {
-            item: Absence.MISSED if absence is Absence.REMOVED and self._wavers(item) else absence
+            item: Absence.MISSED
+            if absence is Absence.REMOVED and self._was_contradicted(item)
+            else absence
             for item, absence in self.judged.items()
         }
 
     def pages_that_lack(self, item: ItemSummary) -> list[PageSummary]:
-        if page := self._census.page_of(item):
+        if page := self._reconciliation.page_of(item):
             return [page]
         listing = self._snapshot.listings.get(item.listing or "")
         return [self._snapshot.pages[key] for key in listing.pages] if listing else []
 
-    def _wavers(self, item: ItemSummary) -> bool:
+    def _was_contradicted(self, item: ItemSummary) -> bool:
         """Whether the second fetch failed to bear the first out."""
         return any(
             page.outcome_again not in (None, page.outcome) for page in self.pages_that_lack(item)
         )
 
 
-def _is_front(page: PageSummary) -> bool:
-    return page.key == page_key(front_of(page.url))
+def _is_home_page(page: PageSummary) -> bool:
+    return page.key == page_key(home_page_of(page.url))
 
 
-def front_of(url: str) -> str:
+def home_page_of(url: str) -> str:
     return "/".join(url.split("/", 3)[:3]) + "/"
 
 

@@ -23,7 +23,7 @@ class Absence(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Witnessed:
+class AbsenceEvidence:
     """What a crawl learnt of the place where an item was last seen."""
 
     page: PageSummary | None
@@ -38,14 +38,14 @@ class Witnessed:
     has_left_its_feed: bool = False  # the bulk JSON that it came from was read in full
 
 
-def judge_absence(item: ItemSummary, found: Witnessed, run_id: int, now: float) -> Absence:
+def classify_absence(item: ItemSummary, found: AbsenceEvidence, run_id: int, now: float) -> Absence:
     # The same run can be compared again, after a crash or a retry. It still counts once.
     earlier_misses = item.misses - (item.missed_run_id == run_id)
     twice = Absence.REMOVED if earlier_misses else Absence.MISSED
     is_long = now - (item.missed_since or now) >= FADING_SECONDS
     fading = Absence.REMOVED if is_long and earlier_misses + 1 >= FADING_CRAWLS else Absence.FADING
     page = found.page
-    if page and page.is_vacated:
+    if page and page.is_gone_or_moved:
         is_sure = page.round != Round.LINKED and not found.may_be_listed
         # A redirect to a page without items may lead to the product's own, on a bad day.
         is_sure &= page.target is None or page.target.shows_items

@@ -27,7 +27,7 @@ class Identity:
     sku: str
     gtin: str
     name: str
-    witness: str  # BULK, PAGE or LISTED
+    seen_in: str  # BULK, PAGE or LISTED
     source: str  # of its price
     reader: int
     price: str
@@ -52,21 +52,21 @@ class Identity:
     def is_read_like(self, other: Identity) -> bool:
         """Whether a difference between the two cannot come from how they were read."""
         is_same_source = self.source == other.source or not (self.source and other.source)
-        return (self.witness, self.reader) == (other.witness, other.reader) and is_same_source
+        return (self.seen_in, self.reader) == (other.seen_in, other.reader) and is_same_source
 
 
 def identity_of(
     fields: Mapping[str, str],
     sources: Mapping[str, str],
     shop_id: str | None,
-    witness: str,
+    seen_in: str,
     reader: int,
-    home: str | None,
+    own_address: str | None,
 ) -> Identity:
-    """`home` is the address of its own page."""
-    declared = address_of(fields["url"]) if "url" in fields else home or ""
+    """`own_address` is the address of its own page."""
+    declared = address_of(fields["url"]) if "url" in fields else own_address or ""
     declared, options = split_options(declared)
-    address = split_options(home)[0] if home and home != declared else declared
+    address = split_options(own_address)[0] if own_address and own_address != declared else declared
     return Identity(
         address,
         declared,
@@ -75,11 +75,11 @@ def identity_of(
         fields.get("sku", ""),
         fields.get("gtin", ""),
         plain_name(fields.get("name")),
-        witness,
+        seen_in,
         intern(sources.get("price", "").removeprefix(LISTING)),
         reader,
         fields.get("price", ""),
-        home is not None,
+        own_address is not None,
         fields.get("group", ""),
     )
 
@@ -115,13 +115,13 @@ class ItemSummary:
 
 def summary_of(item: Item) -> ItemSummary:
     home = item.home
-    witness = BULK if home.is_bulk else LISTED if item.listed else PAGE
+    seen_in = BULK if home.is_bulk else LISTED if item.listed else PAGE
     own = item.own_page()
     address = address_of(own.url, own.body) if own else None
     reader = item.evidence.reader
     return ItemSummary(
         item.id,
-        identity_of(item.fields, item.sources, item.shop_id, witness, reader, address),
+        identity_of(item.fields, item.sources, item.shop_id, seen_in, reader, address),
         page_key(own.url, own.body) if own else None,
         home.listing and intern(home.listing),
         home.recipe,

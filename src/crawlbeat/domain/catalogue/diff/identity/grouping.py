@@ -54,21 +54,23 @@ def group_sightings(sightings: Iterable[Sighting], redirects: Mapping[str, str])
         groups = _join(groups, lambda i: i.name and (i.address, i.name), _agree)
 
     def declared(identity: Identity) -> tuple[str, str]:
-        if identity.witness == PAGE:
+        if identity.seen_in == PAGE:
             return identity.declared, identity.variant
         return redirects.get(identity.address, identity.address), identity.variant
 
-    groups = _join(groups, declared, _bear_out)
+    groups = _join(groups, declared, _content_agrees)
     groups = _join(groups, lambda i: i.name and (declared(i), i.name), _cost_the_same)
     groups = _join(groups, lambda i: i.sku and (i.sku, i.name, i.variant), _cost_the_same)
     groups = _join(groups, lambda i: i.gtin and (i.gtin, i.name, i.variant), _cost_the_same)
-    groups = _join(groups, lambda i: i.sku, lambda them: _bear_out(them) and _cost_the_same(them))
+    groups = _join(
+        groups, lambda i: i.sku, lambda them: _content_agrees(them) and _cost_the_same(them)
+    )
     groups = _join(groups, _slug_and_name, _is_one_page_in_two_folders)
     groups = _without_summaries(groups, redirects)
     for group in groups:
         if len(group.sightings) > 1:
-            group.sightings.sort(key=lambda each: each.identity.witness == LISTED)
-    _doubt_shared_canonicals(groups)
+            group.sightings.sort(key=lambda each: each.identity.seen_in == LISTED)
+    _distrust_shared_canonicals(groups)
     return groups
 
 
@@ -83,7 +85,7 @@ def _join(groups: list[Group], key_of: Key, may_join: Test) -> list[Group]:
                 shared.setdefault(key, {earlier: None})[group] = None
     joined: dict[Group, Group] = {}
     for members in shared.values():
-        kept, *others = together = list(dict.fromkeys(_leader(each, joined) for each in members))
+        kept, *others = together = list(dict.fromkeys(_root_of(each, joined) for each in members))
         if others and may_join(together):
             for other in others:
                 kept.sightings += other.sightings
@@ -91,7 +93,7 @@ def _join(groups: list[Group], key_of: Key, may_join: Test) -> list[Group]:
     return [group for group in groups if group not in joined] if joined else groups
 
 
-def _leader(group: Group, joined: dict[Group, Group]) -> Group:
+def _root_of(group: Group, joined: dict[Group, Group]) -> Group:
     while group in joined:
         group = joined[group]
     return group
@@ -116,22 +118,24 @@ def _are_unanimous(groups: list[Group], claims: Callable[[Sighting], Iterable[Cl
 
 
 def _codes(sighting: Sighting) -> Iterator[Claim]:
-    identity, dialect = sighting.identity, sighting.dialect
+    identity, naming_scope = sighting.identity, sighting.naming_scope
     yield ("id", identity.shop_id.partition(":")[0]), identity.shop_id
-    yield ("sku", dialect), identity.sku
-    yield ("variant", dialect), identity.variant
-    if identity.witness == PAGE:  # one page shows each of its variants once
+    yield ("sku", naming_scope), identity.sku
+    yield ("variant", naming_scope), identity.variant
+    if identity.seen_in == PAGE:  # one page shows each of its variants once
         yield ("position", sighting.task_id), sighting.position + 1
 
 
 def _agree(groups: list[Group]) -> bool:
-    return _are_unanimous(groups, lambda s: (*_codes(s), (("name", s.dialect), s.identity.name)))
+    return _are_unanimous(
+        groups, lambda s: (*_codes(s), (("name", s.naming_scope), s.identity.name))
+    )
 
 
 def _agree_on_one_page(groups: list[Group]) -> bool:
     """Listings shorten a name in different ways, which matters only if it is all there is."""
     if all(group.identity.has_page for group in groups):
-        names = [group.identity.name for group in groups if group.identity.witness == LISTED]
+        names = [group.identity.name for group in groups if group.identity.seen_in == LISTED]
         # Rows of a price list may all link to one contact form.
         return _are_unanimous(groups, _codes) and all(are_alike(each, names[0]) for each in names)
     return _agree(groups)
@@ -145,9 +149,9 @@ def _cost_the_same(groups: list[Group]) -> bool:
 
     def claims(sighting: Sighting) -> Iterator[Claim]:
         if sighting.identity.has_page:
-            yield (sighting.dialect, sighting.currency), sighting.identity.price
+            yield (sighting.naming_scope, sighting.currency), sighting.identity.price
         if sighting.is_own_canonical:
-            yield ("slug", sighting.dialect), _slug(sighting.identity.address)
+            yield ("slug", sighting.naming_scope), _slug(sighting.identity.address)
 
     return _agree(groups) and _are_unanimous(groups, claims)
 
@@ -157,7 +161,7 @@ def _slug(address: str) -> str:
 
 
 def _slug_and_name(identity: Identity) -> Hashable:
-    is_wanted = identity.witness == PAGE and identity.name and "?" not in identity.address
+    is_wanted = identity.seen_in == PAGE and identity.name and "?" not in identity.address
     return is_wanted and (_slug(identity.address), identity.name, identity.variant)
 
 
@@ -169,7 +173,7 @@ def _is_one_page_in_two_folders(groups: list[Group]) -> bool:
     return len(pictures) == 1 and (has_moved or None not in pictures) and _cost_the_same(groups)
 
 
-def _bear_out(groups: list[Group]) -> bool:
+def _content_agrees(groups: list[Group]) -> bool:
     """Whether the content supports a link or a code that joins different addresses."""
     if not _agree(groups):
         return False
@@ -183,13 +187,13 @@ def _bear_out(groups: list[Group]) -> bool:
 
 
 def _are_translations(one: Sighting, other: Sighting) -> bool:
-    languages = {one.dialect.rpartition(" ")[2], other.dialect.rpartition(" ")[2]}
+    languages = {one.naming_scope.rpartition(" ")[2], other.naming_scope.rpartition(" ")[2]}
     return len(languages - {""}) == 2
 
 
 def _are_parts_of_a_recipe(one: Sighting, other: Sighting) -> bool:
     """A recipe may read one item from two kinds of page, which word its name apart."""
-    kinds = {one.dialect.split(" ")[1], other.dialect.split(" ")[1]}
+    kinds = {one.naming_scope.split(" ")[1], other.naming_scope.split(" ")[1]}
     return len(kinds - {""}) == 2 and one.identity.sku == other.identity.sku != ""
 
 
@@ -198,13 +202,13 @@ def _without_summaries(groups: list[Group], redirects: Mapping[str, str]) -> lis
     entries = [
         group
         for group in groups
-        if group.identity.has_page and all(s.identity.witness == LISTED for s in group.sightings)
+        if group.identity.has_page and all(s.identity.seen_in == LISTED for s in group.sightings)
     ]
     if not entries:
         return groups
     at: defaultdict[str, list[Group]] = defaultdict(list)
     for group in groups:
-        own = [s.identity for s in group.sightings if s.identity.witness != LISTED]
+        own = [s.identity for s in group.sightings if s.identity.seen_in != LISTED]
         for address in {each for i in own for each in (i.address, i.declared)}:
             at[address].append(group)
     dropped = set()
@@ -217,19 +221,19 @@ def _without_summaries(groups: list[Group], redirects: Mapping[str, str]) -> lis
     return [group for group in groups if group not in dropped]
 
 
-def _doubt_shared_canonicals(groups: list[Group]) -> None:
+def _distrust_shared_canonicals(groups: list[Group]) -> None:
     """An address that the pages of different products give as theirs belongs to one at most."""
-    worker_ids: dict[str, set[str]] = {}
+    claimed_by: dict[str, set[str]] = {}
     for group in groups:
         identity = group.identity
         if identity.declared != identity.address:
-            worker_ids.setdefault(identity.declared, set()).add(identity.address)
-    if not worker_ids:
+            claimed_by.setdefault(identity.declared, set()).add(identity.address)
+    if not claimed_by:
         return
     for group in groups:
-        for address in {each.identity.address for each in group.sightings} & worker_ids.keys():
-            worker_ids[address].add(group.identity.address)
+        for address in {each.identity.address for each in group.sightings} & claimed_by.keys():
+            claimed_by[address].add(group.identity.address)
     for group in groups:
         declared = group.identity.declared
         is_there = any(each.identity.address == declared for each in group.sightings)
-        group.is_canonical = is_there or len(worker_ids.get(declared, ())) <= 1
+        group.is_canonical = is_there or len(claimed_by.get(declared, ())) <= 1

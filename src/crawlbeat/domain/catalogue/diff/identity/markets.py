@@ -9,7 +9,7 @@ from crawlbeat.domain.common.url_keys import address_of
 _LONGEST_FOLDER = 5  # as in /ch/ or /de-ch/
 
 
-class Market:
+class MarketFilter:
     def __init__(self, snapshot: CrawlSnapshot, is_automatic: bool) -> None:
         self._snapshot = snapshot
         self.others = dict(snapshot.other_markets)
@@ -42,11 +42,11 @@ class Market:
         if not any(mark for _, mark in marks):
             return
         own = [each.identity for each, mark in marks if not mark]
-        home = {_folder(each.address) for each in own}
+        own_folders = {_folder(each.address) for each in own}
         keys = {key for each in own for key in _twin_keys(each)}
         for each, mark in marks:
             folder = _folder(each.identity.address)
-            if not mark or not folder or folder in home:
+            if not mark or not folder or folder in own_folders:
                 continue
             # A category's pages can be misread too, but they repeat no other product.
             is_locale = mark == each.currency and 2 <= len(folder) <= _LONGEST_FOLDER

@@ -77,9 +77,9 @@ def match_items(
     """Sets each group's item. Returns the live items that no group shows."""
     live = [item for item in known if not item.is_removed]
     unseen = _Matcher(groups, live, redirects, has_left_its_page).apply(_STRONG + _WEAK)
-    strangers = [group for group in groups if group.known is None]
+    unmatched = [group for group in groups if group.known is None]
     former = [item for item in known if item.is_removed]
-    _Matcher(strangers, former, redirects, has_left_its_page).apply(_STRONG + _WEAK[:2])
+    _Matcher(unmatched, former, redirects, has_left_its_page).apply(_STRONG + _WEAK[:2])
     return unseen
 
 

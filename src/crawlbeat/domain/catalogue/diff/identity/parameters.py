@@ -11,20 +11,22 @@ _MOST_TRIED = 16  # each costs a pass over the crawl
 _NOISE = 0.1
 
 
-def drop_idle_parameters(seen: Sequence[Identity], known: Sequence[Identity]) -> frozenset[str]:
+def drop_irrelevant_parameters(
+    seen: Sequence[Identity], known: Sequence[Identity]
+) -> frozenset[str]:
     """Takes them out of every address, such as a link's per-visit token or its category."""
     everything = [*seen, *known]
     if not any("?" in each.address for each in everything):
         return frozenset()
-    idle: frozenset[str] = frozenset()
-    own = [each for each in seen if each.witness == PAGE]
+    irrelevant: frozenset[str] = frozenset()
+    own = [each for each in seen if each.seen_in == PAGE]
     for names in _varying(everything):
-        if not names <= idle and not _tell_apart(own, idle | names):
-            idle |= names
-    for each in everything if idle else ():
-        each.address = without_parameters(each.address, idle)
-        each.declared = without_parameters(each.declared, idle)
-    return idle
+        if not names <= irrelevant and not _tell_apart(own, irrelevant | names):
+            irrelevant |= names
+    for each in everything if irrelevant else ():
+        each.address = without_parameters(each.address, irrelevant)
+        each.declared = without_parameters(each.declared, irrelevant)
+    return irrelevant
 
 
 def _varying(identities: Sequence[Identity]) -> list[frozenset[str]]:

@@ -55,7 +55,7 @@ def regroup(
             unseen_at[moved_to].append(item)
     for address, shown in groups_at.items():
         if len(shown) > 1 or address in unseen_at:
-            _Page(result, shown, unseen_at.get(address, []), recipe, run_id).settle()
+            _PageRegrouper(result, shown, unseen_at.get(address, []), recipe, run_id).settle()
     return result
 
 
@@ -96,7 +96,7 @@ def _slot(address: str, identity: Identity) -> tuple[str, ...]:
 
 
 @dataclass
-class _Page:
+class _PageRegrouper:
     """What one address shows now, and the live items there that it does not show."""
 
     result: Regrouping
@@ -107,83 +107,83 @@ class _Page:
 
     def settle(self) -> None:
         self._prefer_bulk()
-        stayers = [group for group in self.groups if group.is_live]
-        newcomers = [group for group in self.groups if not group.is_live]
-        before = self.unseen + [group.known for group in stayers if group.known]
-        if not (newcomers and before):
+        kept = [group for group in self.groups if group.is_live]
+        added = [group for group in self.groups if not group.is_live]
+        before = self.unseen + [group.known for group in kept if group.known]
+        if not (added and before):
             return
         is_reread = not any(
-            item.recipe == self.recipe and item.identity.is_read_like(newcomers[0].identity)
+            item.recipe == self.recipe and item.identity.is_read_like(added[0].identity)
             for item in before
         )
         # A source that has shown this product before would have shown these variants too.
-        first = newcomers[0].identity
+        first = added[0].identity
         is_familiar = any(
             first.source in item.former_sources and item.identity.reader == first.reader
             for item in before
         )
         # So would an older reader that told its variants apart in the same source.
-        is_familiar |= len(stayers) > 1 and all(
+        is_familiar |= len(kept) > 1 and all(
             (item.recipe, item.identity.source) == (self.recipe, first.source) for item in before
         )
-        for group in newcomers:
-            group.is_variant_of_known = len(stayers) > 1
+        for group in added:
+            group.is_variant_of_known = len(kept) > 1
             group.is_quiet |= is_reread and not is_familiar
-        if len(self.unseen) == 1 and newcomers[0].identity.is_other_choice(self.unseen[0].identity):
-            newcomers[0].is_quiet = True
+        if len(self.unseen) == 1 and added[0].identity.is_other_choice(self.unseen[0].identity):
+            added[0].is_quiet = True
             self.result.verdicts[self.unseen[0]] = Absence.SUPERSEDED
             return
-        if stayers or self._are_other_products(newcomers):
+        if kept or self._are_other_products(added):
             # A parent that stood for its variants, or an old reader's idea of them.
-            for item in self.unseen if is_reread and newcomers[0].identity.variant else ():
+            for item in self.unseen if is_reread and added[0].identity.variant else ():
                 if not item.identity.variant and not item.identity.sku:
                     self.result.verdicts[item] = Absence.SUPERSEDED
             return
         was_whole = len(self.unseen) == 1 and not self.unseen[0].identity.variant
-        is_whole = len(newcomers) == 1 and not newcomers[0].identity.variant
+        is_whole = len(added) == 1 and not added[0].identity.variant
         if was_whole:
-            self._hand_over(self.unseen, newcomers)
-        elif is_whole and not newcomers[0].identity.price:
-            is_sold_out = newcomers[0].sightings[0].is_sold_out
-            self._wait(newcomers, Absence.SOLD_OUT if is_sold_out else Absence.UNREAD)
-        elif not self._has_waited() and newcomers[0].identity.witness != BULK:
-            self._wait(newcomers, Absence.WAITING)
+            self._transfer_history(self.unseen, added)
+        elif is_whole and not added[0].identity.price:
+            is_sold_out = added[0].sightings[0].is_sold_out
+            self._wait(added, Absence.SOLD_OUT if is_sold_out else Absence.UNREAD)
+        elif not self._has_waited() and added[0].identity.seen_in != BULK:
+            self._wait(added, Absence.WAITING)
         elif is_whole and not is_reread:
-            self._hand_over(self.unseen, newcomers, keeps_others=True)
+            self._transfer_history(self.unseen, added, keeps_others=True)
         else:
-            for group in newcomers:
+            for group in added:
                 group.is_quiet = True
             self.result.verdicts |= dict.fromkeys(self.unseen, Absence.SUPERSEDED)
 
     def _prefer_bulk(self) -> None:
         """A page that was asked for beside the bulk JSON adds no items of its own."""
-        witnesses = {group: {s.identity.witness for s in group.sightings} for group in self.groups}
-        if any(BULK in each for each in witnesses.values()):
-            extra = {g for g, each in witnesses.items() if each == {PAGE} and not g.is_live}
+        seen_in = {group: {s.identity.seen_in for s in group.sightings} for group in self.groups}
+        if any(BULK in each for each in seen_in.values()):
+            extra = {g for g, each in seen_in.items() if each == {PAGE} and not g.is_live}
             self.result.ignored |= extra
             self.groups = [group for group in self.groups if group not in extra]
 
-    def _are_other_products(self, newcomers: list[Group]) -> bool:
+    def _are_other_products(self, added: list[Group]) -> bool:
         """Whether their codes show that these have taken the place of the old ones."""
-        old, new = self.unseen[0].identity, newcomers[0].identity
+        old, new = self.unseen[0].identity, added[0].identity
         is_whole = len(self.unseen) == 1 and not old.variant
-        if is_whole != (len(newcomers) == 1 and not new.variant):
+        if is_whole != (len(added) == 1 and not new.variant):
             return False
         return old.is_read_like(new) and not old.has_no_other_code(new)
 
     def _has_waited(self) -> bool:
         return all(item.waiting_run_id not in (None, self.run_id) for item in self.unseen)
 
-    def _wait(self, newcomers: list[Group], verdict: Absence) -> None:
-        self.result.ignored.update(newcomers)
+    def _wait(self, added: list[Group], verdict: Absence) -> None:
+        self.result.ignored.update(added)
         self.result.verdicts |= dict.fromkeys(self.unseen, verdict)
 
-    def _hand_over(
-        self, items: list[ItemSummary], newcomers: list[Group], keeps_others: bool = False
+    def _transfer_history(
+        self, items: list[ItemSummary], added: list[Group], keeps_others: bool = False
     ) -> None:
         """A product goes on as one of its variants, or the reverse, so that its history does."""
-        pairs = [(item, group) for item in items for group in newcomers if group.known is None]
-        if len(pairs) < len(items) * len(newcomers) and not keeps_others:
+        pairs = [(item, group) for item in items for group in added if group.known is None]
+        if len(pairs) < len(items) * len(added) and not keeps_others:
             # They were there before, and have histories of their own.
             self.result.verdicts |= dict.fromkeys(items, Absence.SUPERSEDED)
         elif pairs:

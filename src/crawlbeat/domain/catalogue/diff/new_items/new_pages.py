@@ -10,42 +10,42 @@ from functools import cached_property
 
 from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
-from crawlbeat.domain.catalogue.diff.new_items.page_history import UNSEEN, Places
+from crawlbeat.domain.catalogue.diff.new_items.page_history import UNSEEN, PageHistory
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlSnapshot, PageSummary, Sighting
 from crawlbeat.domain.common.ids import key_of
 
 
-class Novelty:
+class NewPages:
     def __init__(
-        self, snapshot: CrawlSnapshot, places: Places, strangers: Collection[Group]
+        self, snapshot: CrawlSnapshot, history: PageHistory, unmatched: Collection[Group]
     ) -> None:
         """`strangers` are the groups that no item stands for."""
-        self._snapshot, self._places, self._earlier = snapshot, places, places.earlier
-        self.strangers = strangers
+        self._snapshot, self._history, self._earlier = snapshot, history, history.earlier
+        self.unmatched = unmatched
 
     def is_new(self, group: Group) -> bool:
-        if not self._places.baseline or self.was_seen(group):
+        if not self._history.baseline or self.was_seen(group):
             return False
         return any(
-            self._is_new_page(each.page) or each.page in self._places.own_pages
-            if each.identity.witness == PAGE
+            self._is_new_page(each.page) or each.page in self._history.own_pages
+            if each.identity.seen_in == PAGE
             else self._is_new_entry(each)
             for each in group.sightings
         )
 
     def was_seen(self, group: Group) -> bool:
         """Whether an earlier crawl came across its page, and could not read it."""
-        homes = {each.home for each in group.sightings}
-        homes |= {key_of(s.identity.address) for s in group.sightings if s.identity.has_page}
-        homes |= {source for home in homes for source in self._redirected_from.get(home or 0, ())}
-        places = (
-            self._earlier[home] for home in homes - self._places.item_pages if home in self._earlier
+        keys = {each.own_page for each in group.sightings}
+        keys |= {key_of(s.identity.address) for s in group.sightings if s.identity.has_page}
+        keys |= {source for key in keys for source in self._redirected_from.get(key or 0, ())}
+        earlier = (
+            self._earlier[key] for key in keys - self._history.item_pages if key in self._earlier
         )
-        return any(not place.is_new and place.dead < 2 for place in places)
+        return any(not before.is_new and before.dead < 2 for before in earlier)
 
     def was_missed_as_new(self, group: Group, first_seen_at: float) -> bool:
         """Whether a place has it whose last reading, before it was first seen, did not."""
-        keys = {key for each in group.sightings for key in (each.page, each.home)}
+        keys = {key for each in group.sightings for key in (each.page, each.own_page)}
         return any(
             read_at < first_seen_at
             for key in keys
@@ -53,12 +53,12 @@ class Novelty:
         )
 
     def turned_up_new(self, key: int) -> bool:
-        place = self._earlier.get(key)
-        return key in self._new_pages if place is None else place.is_new
+        before = self._earlier.get(key)
+        return key in self._found if before is None else before.is_new
 
     @cached_property
-    def strangers_pages(self) -> set[int | None]:
-        return {each.home for group in self.strangers for each in group.sightings}
+    def unmatched_pages(self) -> set[int | None]:
+        return {each.own_page for group in self.unmatched for each in group.sightings}
 
     @cached_property
     def _redirected_from(self) -> dict[int, list[int]]:
@@ -72,7 +72,7 @@ class Novelty:
     def _earlier_readings(self) -> dict[int, list[float]]:
         """For each page: when the places that are it or link it were last read in full."""
         found: dict[int, list[float]] = {}
-        for key, read_at in self._places.read_before.items():
+        for key, read_at in self._history.read_before.items():
             page = self._snapshot.pages[key]
             for each in () if page.is_product else (key, *page.links):
                 found.setdefault(each, []).append(read_at)
@@ -83,59 +83,65 @@ class Novelty:
         return self.turned_up_new(key) or self._earlier.get(key, UNSEEN).dead >= 2
 
     def _is_new_entry(self, sighting: Sighting) -> bool:
-        if sighting.home in self._at_seams:
+        if sighting.own_page in self._at_page_breaks:
             return False
-        return sighting.page in self._places.read_before or self._passes_on(sighting.page)
+        return sighting.page in self._history.read_before or self._links_are_new(sighting.page)
 
-    def _passes_on(self, key: int) -> bool:
+    def _links_are_new(self, key: int) -> bool:
         """What a dead or unread page hid is not new, unless the page itself is."""
-        place = self._earlier.get(key)
-        return key in self._new_pages if place is None else place.is_new and not place.read_at
+        before = self._earlier.get(key)
+        return key in self._found if before is None else before.is_new and not before.read_at
 
     @cached_property
-    def _new_pages(self) -> set[int]:
+    def _found(self) -> set[int]:
         """The pages that no earlier crawl saw, and that a place which was read in full leads to."""
         pages, found = self._snapshot.pages, set[int]()
         listed = {key for page in pages.values() if not page.is_product for key in page.links}
-        awaited = (key for key in pages if key in self._earlier and self._passes_on(key))
-        sources = {*self._places.read_before, *awaited, *(self._places.own_pages & pages.keys())}
+        awaited = (key for key in pages if key in self._earlier and self._links_are_new(key))
+        sources = {*self._history.read_before, *awaited, *(self._history.own_pages & pages.keys())}
         waiting = deque(pages[key].landing for key in sources)
-        waiting += (_alias(page) for page in map(pages.__getitem__, sources) if self._leads(page))
+        waiting += (
+            _alias(page) for page in map(pages.__getitem__, sources) if self._redirects_to_new(page)
+        )
         while waiting:
             page = waiting.popleft()
             for key in page.links:
-                is_unseen = key not in self._earlier and key not in self._places.own_pages
+                is_unseen = key not in self._earlier and key not in self._history.own_pages
                 # Recommendations rotate, so a product's page counts only where no listing does.
                 if not is_unseen or key in found or (page.is_product and key in listed):
                     continue
-                if key not in self._at_seams:
+                if key not in self._at_page_breaks:
                     found.add(key)
                     if linked := pages.get(key):
                         waiting.append(_alias(linked) if linked.target else linked)
         return found
 
-    def _leads(self, page: PageSummary) -> bool:
+    def _redirects_to_new(self, page: PageSummary) -> bool:
         """Whether it is an awaited link that redirects, so that its target is as new as it is."""
-        return page.target is not None and page.key in self._earlier and self._passes_on(page.key)
+        return (
+            page.target is not None and page.key in self._earlier and self._links_are_new(page.key)
+        )
 
     @cached_property
-    def _at_seams(self) -> set[int]:
+    def _at_page_breaks(self) -> set[int]:
         """The pages of the entries that stand where a listing's only reading turned a page."""
         found: set[int] = set()
         for listing in self._snapshot.listings.values():
-            seams = {self._earlier[key].seam for key in listing.pages if key in self._earlier}
-            if seams - {None}:
+            page_breaks = {
+                self._earlier[key].last_entry for key in listing.pages if key in self._earlier
+            }
+            if page_breaks - {None}:
                 entries = [entry for each in listing.originals.values() for entry in each]
-                found.update(self._after_seams(entries, seams))
+                found.update(self._after_page_breaks(entries, page_breaks))
         return found
 
-    def _after_seams(self, entries: list[int], seams: set[int | None]) -> Iterable[int]:
+    def _after_page_breaks(self, entries: list[int], page_breaks: set[int | None]) -> Iterable[int]:
         is_open = False
         for entry in entries:
-            if is_open and entry in self.strangers_pages:
+            if is_open and entry in self.unmatched_pages:
                 yield entry
             else:
-                is_open = entry in seams
+                is_open = entry in page_breaks
 
 
 def _alias(page: PageSummary) -> PageSummary:

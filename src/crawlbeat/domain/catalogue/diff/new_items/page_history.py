@@ -6,21 +6,21 @@ from functools import cached_property
 from crawlbeat.domain.catalogue.baseline import Baseline, Place
 from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE, ItemSummary
 from crawlbeat.domain.catalogue.diff.listings import ListingTally
-from crawlbeat.domain.catalogue.diff.snapshot import CrawlFacts, CrawlSnapshot, Round
+from crawlbeat.domain.catalogue.diff.snapshot import CrawlMetadata, CrawlSnapshot, Round
 from crawlbeat.domain.crawling.visit import Outcome
 
 UNSEEN = Place()
 
 
-class Places:
+class PageHistory:
     def __init__(
         self,
         baseline: Baseline | None,
         snapshot: CrawlSnapshot,
         known: Sequence[ItemSummary],
-        facts: CrawlFacts,
+        metadata: CrawlMetadata,
     ) -> None:
-        self._snapshot, self._known, self._facts = snapshot, known, facts
+        self._snapshot, self._known, self._metadata = snapshot, known, metadata
         self.baseline = baseline if baseline and self._still_holds(baseline, known) else None
         self.earlier = self.baseline.places if self.baseline else {}
 
@@ -31,7 +31,7 @@ class Places:
     @cached_property
     def own_pages(self) -> set[int]:
         """The pages from which known items were read."""
-        own = (item for item in self._known if item.identity.witness == PAGE)
+        own = (item for item in self._known if item.identity.seen_in == PAGE)
         return {item.page for item in own if item.page is not None}
 
     def is_read_in_full(self, key: int) -> bool:
@@ -77,21 +77,21 @@ class Places:
             if read_at := self.earlier.get(key, UNSEEN).read_at:
                 times[page.landing.key] = read_at
         for listing in self._snapshot.listings.values():
-            places = [self.earlier[key] for key in listing.pages if key in self.earlier]
-            has_gap = any(not (each.read_at or each.is_new or each.dead) for each in places)
+            earlier = [self.earlier[key] for key in listing.pages if key in self.earlier]
+            has_gap = any(not (each.read_at or each.is_new or each.dead) for each in earlier)
             known = [times.pop(key) for key in listing.pages if key in times]
             if known and not has_gap:
                 times |= dict.fromkeys(listing.pages, max(known))
         return times
 
     @cached_property
-    def has_skipped_a_place(self) -> bool:
+    def has_skipped_a_page(self) -> bool:
         """Whether a place that the last crawl read could not be read this time."""
-        times = [place.read_at for place in self.earlier.values() if place.read_at]
+        times = [before.read_at for before in self.earlier.values() if before.read_at]
         latest = max(times, default=0.0)
         return any(
-            place.read_at == latest and not self.is_read_in_full(key)
-            for key, place in self.earlier.items()
+            before.read_at == latest and not self.is_read_in_full(key)
+            for key, before in self.earlier.items()
         )
 
     @cached_property
@@ -104,8 +104,10 @@ class Places:
                 continue
             if page.target and not self.earlier.get(key, UNSEEN).read_at:
                 continue  # its target is judged for itself
-            place = self.earlier.get(key)
-            if (place is None or place.is_new or place.read_at) and not self.is_read_in_full(key):
+            before = self.earlier.get(key)
+            if (before is None or before.is_new or before.read_at) and not self.is_read_in_full(
+                key
+            ):
                 return True
         return False
 
@@ -119,5 +121,5 @@ class Places:
         if before and now and before[:2] != now[:2]:
             return False
         if baseline.recipe is None:
-            return any(item.recipe == self._facts.recipe for item in known)
-        return baseline.recipe == self._facts.discovery
+            return any(item.recipe == self._metadata.recipe for item in known)
+        return baseline.recipe == self._metadata.discovery

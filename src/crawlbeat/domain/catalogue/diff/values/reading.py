@@ -29,7 +29,7 @@ def stored_reading(item: Item) -> Reading:
     return Reading(item.fields, item.sources, item.evidence, item.home.recipe)
 
 
-def testimony(reading: Reading, name: str) -> dict[str, str]:
+def values_by_source(reading: Reading, name: str) -> dict[str, str]:
     """What each source said of a field."""
     said = {s: values[name] for s, values in reading.evidence.witnesses.items() if name in values}
     if name in reading.fields:
@@ -46,8 +46,8 @@ def ranked(group: Group, currency: str) -> list[Sighting]:
     return sorted(
         (s for s in group.sightings if s.round == Round.CONFIRM or s.page not in again),
         key=lambda s: (
-            s.identity.witness != BULK,
-            s.identity.witness == LISTED,
+            s.identity.seen_in != BULK,
+            s.identity.seen_in == LISTED,
             s.currency not in ("", currency),
             not s.identity.price,
             s.round == Round.RECHECK,

@@ -10,7 +10,7 @@ from crawlbeat.domain.catalogue.diff.values.verdicts import (
     Corrected,
     Unsure,
     Verdict,
-    switch_of,
+    reading_change,
     was_misread,
 )
 from crawlbeat.domain.catalogue.item import PRICE_FIELDS, Change, Correction, Item
@@ -102,7 +102,7 @@ def _record(
             if isinstance(verdict, Corrected):
                 history.corrections.append(Correction(item, name, before, after, verdict.reason))
             elif isinstance(verdict, Changed) and verdict.old != before:
-                switch = switch_of(old, new, name)
+                switch = reading_change(old, new, name)
                 why = switch.reason if switch else "read another way"
                 history.corrections.append(Correction(item, name, before, verdict.old, why))
         elif (name in PRICE_FIELDS and isinstance(price, Unsure)) or (
@@ -122,7 +122,9 @@ def _why_it_differs(old: Reading, new: Reading, name: str, is_regrouped: bool) -
     if name in ("sku", "currency"):
         return f"the shop gives another {'code' if name == 'sku' else name}"
     has_prices = name == "list_price" and "price" in old.fields and "price" in new.fields
-    if switch := switch_of(old, new, name) or (has_prices and switch_of(old, new, "price")):
+    if switch := reading_change(old, new, name) or (
+        has_prices and reading_change(old, new, "price")
+    ):
         return switch.reason
     before, now = old.evidence.language, new.evidence.language
     return f"shown in {now} instead of {before}" if before and now and before != now else None

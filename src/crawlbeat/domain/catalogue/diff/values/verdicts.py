@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from crawlbeat.domain.catalogue.diff.values.reading import Reading, testimony
+from crawlbeat.domain.catalogue.diff.values.reading import Reading, values_by_source
 from crawlbeat.domain.catalogue.diff.values.relations import (
     Pair,
     Relation,
@@ -41,7 +41,7 @@ class Unsure:
 Verdict = Changed | Corrected | Unsure | None  # None: there is no difference
 
 
-class Switch(NamedTuple):
+class ReadingChange(NamedTuple):
     """How the reading of a field has changed."""
 
     old_source: str
@@ -63,7 +63,7 @@ class Switch(NamedTuple):
         return "read by another version or recipe"
 
 
-def switch_of(old: Reading, new: Reading, name: str) -> Switch | None:
+def reading_change(old: Reading, new: Reading, name: str) -> ReadingChange | None:
     """None if the field was read as before."""
     is_reread = (old.evidence.reader, old.recipe) != (new.evidence.reader, new.recipe)
     currencies = [each.fields.get("currency", "") for each in (old, new)]
@@ -73,41 +73,41 @@ def switch_of(old: Reading, new: Reading, name: str) -> Switch | None:
     sources = old.sources.get(name, ""), new.sources[name]
     if sources[0] == sources[1] and not (is_reread or is_retaxed or currencies[0]):
         return None
-    return Switch(
+    return ReadingChange(
         *sources, currencies[0], currencies[1], is_reread, old.recipe != new.recipe, is_retaxed
     )
 
 
-class Judge:
+class ChangeClassifier:
     """First it is shown every item that differs, and then it judges each against the rest."""
 
     def __init__(self, compared: int) -> None:
         self._compared = compared  # how many known items the crawl saw
-        self._pairs: defaultdict[Switch, list[Pair]] = defaultdict(list)
-        self._read_both_ways: defaultdict[Switch, list[Pair]] = defaultdict(list)
+        self._pairs: defaultdict[ReadingChange, list[Pair]] = defaultdict(list)
+        self._read_both_ways: defaultdict[ReadingChange, list[Pair]] = defaultdict(list)
         # The switches at which some page showed its price and did not call it net.
-        self._shown: set[Switch] = set()
-        self._stock: defaultdict[Switch, Counter[tuple[str, str]]] = defaultdict(Counter)
+        self._shown: set[ReadingChange] = set()
+        self._stock: defaultdict[ReadingChange, Counter[tuple[str, str]]] = defaultdict(Counter)
 
     def observe(self, old: Reading, new: Reading) -> None:
-        if _have(old, new, "price") and (switch := switch_of(old, new, "price")):
+        if _have(old, new, "price") and (switch := reading_change(old, new, "price")):
             price = Decimal(new.fields["price"])
             self._pairs[switch].append((Decimal(old.fields["price"]), price))
-            if TEXT in testimony(new, "price") and new.evidence.tax != "net":
+            if TEXT in values_by_source(new, "price") and new.evidence.tax != "net":
                 self._shown.add(switch)
-            now = testimony(new, "price").get(switch.old_source)
+            now = values_by_source(new, "price").get(switch.old_source)
             if now and switch.old_source != switch.new_source and not switch.new_currency:
                 self._read_both_ways[switch].append((Decimal(now), price))
             elif usual := old.evidence.usual_price.get(switch.new_currency):
                 self._read_both_ways[switch].append((Decimal(old.fields["price"]), Decimal(usual)))
-        if _have(old, new, "availability") and (switch := switch_of(old, new, "availability")):
+        if _have(old, new, "availability") and (switch := reading_change(old, new, "availability")):
             self._stock[switch][old.fields["availability"], new.fields["availability"]] += 1
 
     def price(self, old: Reading, new: Reading) -> Verdict:
         if not _have(old, new, "price"):
             return None
         before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
-        switch = switch_of(old, new, "price")
+        switch = reading_change(old, new, "price")
         if switch and switch.new_currency:
             return self._converted(old, new, switch)
         if before == after:
@@ -119,7 +119,7 @@ class Judge:
             return self._related(old, new, switch) or _retaxed(old, new, switch)
         if not switch.is_reread and _is_shown_both_times(old, new):
             return as_it_was
-        if verdict := _by_a_common_witness(old, new, switch):
+        if verdict := _by_a_common_source(old, new, switch):
             return verdict
         if _is_sale(old, new) or _is_sale(new, old):
             return as_it_was
@@ -137,13 +137,13 @@ class Judge:
         name = "availability"
         if not _have(old, new, name) or old.fields[name] == new.fields[name]:
             return None
-        as_it_was, switch = Changed(old.fields[name]), switch_of(old, new, name)
+        as_it_was, switch = Changed(old.fields[name]), reading_change(old, new, name)
         if switch is None:
             return as_it_was
         is_one_page = not (switch.old_source + switch.new_source).count(LISTING)
         if is_one_page and not switch.is_reread:
             return as_it_was
-        then, now = testimony(old, name), testimony(new, name)
+        then, now = values_by_source(old, name), values_by_source(new, name)
         if switch.old_source != switch.new_source:
             for source in (switch.old_source, switch.new_source):
                 if source in then and source in now:
@@ -172,13 +172,13 @@ class Judge:
         return as_it_was if is_plain and agreeing >= FEW and not is_disputed else Unsure()
 
     @cached_property
-    def _relations(self) -> dict[Switch, Relation | None]:
+    def _relations(self) -> dict[ReadingChange, Relation | None]:
         return {
             switch: find_relation(self._read_both_ways[switch], least=1) or self._inferred(switch)
             for switch in self._pairs
         }
 
-    def _related(self, old: Reading, new: Reading, switch: Switch) -> Verdict:
+    def _related(self, old: Reading, new: Reading, switch: ReadingChange) -> Verdict:
         before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
         if (relation := self._relations.get(switch)) is None:
             return None
@@ -188,7 +188,7 @@ class Judge:
             return Unsure()
         return Changed(f"{scaled(before, relation.ratios[0], after):f}")
 
-    def _converted(self, old: Reading, new: Reading, switch: Switch) -> Verdict:
+    def _converted(self, old: Reading, new: Reading, switch: ReadingChange) -> Verdict:
         after = Decimal(new.fields["price"])
         if usual := old.evidence.usual_price.get(switch.new_currency):
             return Corrected(switch.reason) if Decimal(usual) == after else Changed(usual)
@@ -198,18 +198,18 @@ class Judge:
             return self._related(old, new, switch)
         return Corrected(switch.reason)
 
-    def _is_tax_switch(self, old: Reading, new: Reading, switch: Switch) -> bool:
+    def _is_tax_switch(self, old: Reading, new: Reading, switch: ReadingChange) -> bool:
         """A shop changes its tax basis for all its goods, or says so."""
         is_labelled = bool(old.evidence.tax and new.evidence.tax)
         return is_labelled or len(self._pairs[switch]) * 2 > self._compared
 
-    def _is_disordered(self, switch: Switch) -> bool:
+    def _is_disordered(self, switch: ReadingChange) -> bool:
         """Whether most prices differ, each in a way of its own, as no repricing makes them."""
         pairs = self._pairs[switch]
         moved = sum(old != new for old, new in pairs)
         return moved >= FEW and moved * 2 > self._compared and find_relation(pairs) is None
 
-    def _inferred(self, switch: Switch) -> Relation | None:
+    def _inferred(self, switch: ReadingChange) -> Relation | None:
         """From old and new prices alone, so the ratio may also be a shop-wide change."""
         relation = find_relation(self._pairs[switch])
         if relation is None or switch.new_currency or switch.is_other_recipe:
@@ -223,19 +223,19 @@ class Judge:
         return relation if is_tax(old, new) and not is_sale else None
 
 
-def _retaxed(old: Reading, new: Reading, switch: Switch) -> Verdict:
+def _retaxed(old: Reading, new: Reading, switch: ReadingChange) -> Verdict:
     """For an item whose shop gives no relation between the two bases."""
     before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
     is_up = new.evidence.tax == "gross" or old.evidence.tax == "net"
     if is_tax(before, after) and (after > before) == is_up:
         return Corrected(switch.reason)
-    verdict = _by_a_common_witness(old, new, switch)
+    verdict = _by_a_common_source(old, new, switch)
     return verdict if isinstance(verdict, Changed) else Changed(old.fields["price"])
 
 
 def was_misread(old: Reading, new: Reading) -> bool:
     """Whether the page still shows the old price, as something other than the price."""
-    others = [*new.amounts, *testimony(new, "price").values()]
+    others = [*new.amounts, *values_by_source(new, "price").values()]
     return Decimal(old.fields["price"]) in map(Decimal, others)
 
 
@@ -248,7 +248,7 @@ def _is_shown_both_times(old: Reading, new: Reading) -> bool:
     if any(each.sources["price"].startswith(LISTING) for each in (old, new)):
         return False
     is_taxed = any(each.evidence.tax == "gross" for each in (old, new))
-    shown = [testimony(each, "price").get(TEXT) for each in (old, new)]
+    shown = [values_by_source(each, "price").get(TEXT) for each in (old, new)]
     return all(shown) or (TEXT in (old.sources["price"], new.sources["price"]) and not is_taxed)
 
 
@@ -258,16 +258,16 @@ def _is_sale(regular: Reading, reduced: Reading) -> bool:
     return Decimal(reduced.fields["list_price"]) == Decimal(regular.fields["price"])
 
 
-def _by_a_common_witness(old: Reading, new: Reading, switch: Switch) -> Verdict:
+def _by_a_common_source(old: Reading, new: Reading, switch: ReadingChange) -> Verdict:
     """A source that gave a price both times shows whether, and by how much, it moved."""
-    said, says = testimony(old, "price"), testimony(new, "price")
+    said, says = values_by_source(old, "price"), values_by_source(new, "price")
     before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
     for source in (switch.old_source, switch.new_source, *said):
         # These two give whatever the reader, the recipe or the tax basis makes of a page.
-        is_fickle = source.removeprefix(LISTING) == TEXT or old.recipe != new.recipe
+        is_unstable = source.removeprefix(LISTING) == TEXT or old.recipe != new.recipe
         if source not in said or source not in says:
             continue
-        if is_fickle and (switch.is_reread or switch.is_retaxed):
+        if is_unstable and (switch.is_reread or switch.is_retaxed):
             continue
         then, now = Decimal(said[source]), Decimal(says[source])
         if then == now:
