@@ -120,7 +120,7 @@ class _Sync:
             is_accepted=self.crawl.accepted,
         )
         reconciliation = Reconciliation(
-            self.snapshot, list(self._known_items()), self.catalogue.places, metadata
+            self.snapshot, list(self._known_items()), self.catalogue.baseline, metadata
         )
         return Comparison(reconciliation, _StoredRecords(self.store))
 
@@ -212,7 +212,7 @@ class _Sync:
             return Done(ending=(Status.FAILED, reason))
         pages = self.work.state.counts.get("pages", 0)
         if not self.is_outdated:
-            catalogue.places = reconciliation.next_baseline()
+            catalogue.baseline = reconciliation.next_baseline()
             catalogue.observed_at = datetime.fromtimestamp(self.crawl.began, UTC)
             catalogue.page_count = pages
         problems = [self.cut_short] if self.cut_short else []

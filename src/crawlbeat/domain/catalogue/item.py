@@ -31,7 +31,7 @@ class Availability(StrEnum):
 class Catalogue:
     seller_id: int
     name: str
-    places: Baseline | None = None
+    baseline: Baseline | None = None
     coverage: Coverage | None = None  # of the newest compared crawl
     # The shop once gave a changed page its old ETag or date, so its 304s mean nothing.
     has_stuck_validators: bool = False
@@ -46,7 +46,7 @@ class Catalogue:
 
 
 @dataclass(slots=True)
-class Home:
+class SourceRequest:
     """Where to look for an item when a crawl does not come across it."""
 
     recipe: int = 0  # the digest of the recipe that it was read with
@@ -88,7 +88,7 @@ class Item:
     shop_id: str | None = None
     evidence: Evidence = field(default_factory=Evidence)
     digest: int = 0  # of the sightings that it was last made from
-    home: Home = field(default_factory=Home)
+    source_request: SourceRequest = field(default_factory=SourceRequest)
     listed: bool = False  # read from a listing or bulk JSON alone
     # The healthy crawls in a row that found it missing, the last of them, and the first one's time.
     misses: int = 0
@@ -105,12 +105,12 @@ class Item:
     id: int = 0
 
     def own_page(self) -> PageRequest | None:
-        home = self.home
-        if home.is_bulk:  # a platform may go on serving the record of what it no longer sells
+        saved = self.source_request
+        if saved.is_bulk:  # a platform may go on serving the record of what it no longer sells
             return PageRequest(split_options(self.fields["url"])[0], PRODUCT_PAGE)
-        if home.url is None:
+        if saved.url is None:
             return None
-        return PageRequest(home.url, home.page, 0, home.method, home.body, home.carry)
+        return PageRequest(saved.url, saved.page, 0, saved.method, saved.body, saved.carry)
 
 
 @dataclass(slots=True)

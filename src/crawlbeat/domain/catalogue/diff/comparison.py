@@ -143,7 +143,7 @@ class Comparison:
         requests = []
         for item in self.findings.items(known):
             if request := item.own_page():
-                if item.home.recipe != self.metadata.recipe:
+                if item.source_request.recipe != self.metadata.recipe:
                     request.page = ""  # it cannot be read as before, but a 404 still tells
                 requests.append(replace(request, recheck=True))
         return requests

@@ -9,7 +9,7 @@ from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 from crawlbeat.domain.catalogue.diff.reconciliation import Reconciliation
 from crawlbeat.domain.catalogue.diff.snapshot import Sighting
 from crawlbeat.domain.catalogue.diff.values.reading import Reading, merged, ranked, stored_reading
-from crawlbeat.domain.catalogue.item import Home, Item
+from crawlbeat.domain.catalogue.item import Item, SourceRequest
 from crawlbeat.domain.common.ids import digest_of
 from crawlbeat.domain.crawling.pages import PageRequest
 from crawlbeat.domain.crawling.visit import Visit
@@ -45,7 +45,7 @@ class Loaded(NamedTuple):
     finding: Finding
     item: Item | None
     reading: Reading
-    home: Home
+    source_request: SourceRequest
 
 
 class Findings:
@@ -95,16 +95,23 @@ class Findings:
             url, product = visit.url or request.url, products[0]
             if best.identity.seen_in == PAGE:
                 # With the carry that it was last read with, what a listing handed down stays.
-                home = Home(recipe, url, request.page, request.method, request.body, request.carry)
+                source_request = SourceRequest(
+                    recipe, url, request.page, request.method, request.body, request.carry
+                )
             else:
-                home = Home(recipe, is_bulk=product.is_bulk)
-                home.listing = visit.listing.name if visit.listing else None
+                source_request = SourceRequest(recipe, is_bulk=product.is_bulk)
+                source_request.listing = visit.listing.name if visit.listing else None
                 if not product.is_bulk:
-                    home.url, home.page = product.home_url, product.home_page or ""
+                    source_request.url, source_request.page = (
+                        product.home_url,
+                        product.home_page or "",
+                    )
             if "url" not in reading.fields or not group.is_canonical:
                 reading.fields["url"] = url
             loaded.append(
-                Loaded(finding, items[group.known.id] if group.known else None, reading, home)
+                Loaded(
+                    finding, items[group.known.id] if group.known else None, reading, source_request
+                )
             )
         return loaded
 

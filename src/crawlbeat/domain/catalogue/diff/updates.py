@@ -76,7 +76,7 @@ class Updates:
         return update
 
     def _seen(self, loaded: Loaded, history: History) -> Item:
-        finding, item, reading, home = loaded
+        finding, item, reading, source_request = loaded
         group, at = finding.group, _moment(finding.at)
         is_new = self._new_items.is_new(group)
         if item is not None and self._reconciliation.lacks_its_page(group):
@@ -102,8 +102,11 @@ class Updates:
         ids = (each.identity.shop_id for each in finding.sightings)
         item.shop_id = next(filter(None, ids), item.shop_id)
         # While its old price stands, the page that gave it may have to be read once more.
-        if not (home.is_bulk and "price" in item.evidence.held):
-            item.home, item.listed = home, home.is_bulk or finding.best.identity.seen_in == LISTED
+        if not (source_request.is_bulk and "price" in item.evidence.held):
+            item.source_request, item.listed = (
+                source_request,
+                source_request.is_bulk or finding.best.identity.seen_in == LISTED,
+            )
         item.digest, item.seen_at = 0 if item.evidence.held else finding.digest, at
         item.misses, item.missed_run_id, item.missed_since = 0, None, None
         item.removed_at, item.is_superseded = None, False

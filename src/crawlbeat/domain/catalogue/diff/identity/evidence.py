@@ -114,8 +114,8 @@ class ItemSummary:
 
 
 def summary_of(item: Item) -> ItemSummary:
-    home = item.home
-    seen_in = BULK if home.is_bulk else LISTED if item.listed else PAGE
+    source_request = item.source_request
+    seen_in = BULK if source_request.is_bulk else LISTED if item.listed else PAGE
     own = item.own_page()
     address = address_of(own.url, own.body) if own else None
     reader = item.evidence.reader
@@ -123,8 +123,8 @@ def summary_of(item: Item) -> ItemSummary:
         item.id,
         identity_of(item.fields, item.sources, item.shop_id, seen_in, reader, address),
         page_key(own.url, own.body) if own else None,
-        home.listing and intern(home.listing),
-        home.recipe,
+        source_request.listing and intern(source_request.listing),
+        source_request.recipe,
         tuple(each.removeprefix(LISTING) for each in item.evidence.former_sources),
         item.digest,
         item.misses,

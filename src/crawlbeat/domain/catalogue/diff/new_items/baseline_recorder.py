@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
-from crawlbeat.domain.catalogue.baseline import Baseline, Place
+from crawlbeat.domain.catalogue.baseline import Baseline, BaselinePage
 from crawlbeat.domain.catalogue.diff.new_items.new_pages import NewPages
 from crawlbeat.domain.catalogue.diff.new_items.page_history import UNSEEN, PageHistory
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlMetadata, CrawlSnapshot
@@ -35,20 +35,24 @@ class BaselineRecorder:
         snapshot = self._snapshot
         unsettled = self._unsettled_listings()
         page_breaks = self._new_page_breaks(unsettled)
-        recorded: dict[int, Place] = {}
+        recorded: dict[int, BaselinePage] = {}
         for key, page in snapshot.pages.items():
             if page.landing.is_product:
                 continue
             old, is_new = self._earlier.get(key, UNSEEN), self._new_pages.turned_up_new(key)
             if self._history.is_read_in_full(key) and page.landing.listing not in unsettled:
-                recorded[key] = Place(self._metadata.began, is_new, last_entry=page_breaks.get(key))
+                recorded[key] = BaselinePage(
+                    self._metadata.began, is_new, last_entry=page_breaks.get(key)
+                )
             elif key not in self._history.own_pages:
                 is_empty = page.outcome != Outcome.READ or page.is_blank
                 has_answered = page.outcome not in (Outcome.FAILED, Outcome.DISALLOWED)
                 is_dead = page.outcome == Outcome.GONE or (is_empty and key in self._next_pages)
-                dead = old.dead + 1 if is_dead and has_answered else old.dead
+                times_dead = old.times_dead + 1 if is_dead and has_answered else old.times_dead
                 is_shuffled = page.landing.listing in unsettled
-                recorded[key] = Place(old.read_at, is_new, dead, is_shuffled, old.last_entry)
+                recorded[key] = BaselinePage(
+                    old.read_at, is_new, times_dead, is_shuffled, old.last_entry
+                )
         for page in snapshot.pages.values():
             for key in page.links:
                 if (

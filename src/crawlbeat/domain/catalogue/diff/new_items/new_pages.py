@@ -41,7 +41,7 @@ class NewPages:
         earlier = (
             self._earlier[key] for key in keys - self._history.item_pages if key in self._earlier
         )
-        return any(not before.is_new and before.dead < 2 for before in earlier)
+        return any(not before.is_new and before.times_dead < 2 for before in earlier)
 
     def was_missed_as_new(self, group: Group, first_seen_at: float) -> bool:
         """Whether a place has it whose last reading, before it was first seen, did not."""
@@ -80,7 +80,7 @@ class NewPages:
 
     def _is_new_page(self, key: int) -> bool:
         """For a product's page. One that was dead twice was really not there."""
-        return self.turned_up_new(key) or self._earlier.get(key, UNSEEN).dead >= 2
+        return self.turned_up_new(key) or self._earlier.get(key, UNSEEN).times_dead >= 2
 
     def _is_new_entry(self, sighting: Sighting) -> bool:
         if sighting.own_page in self._at_page_breaks:

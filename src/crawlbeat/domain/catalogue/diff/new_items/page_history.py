@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from crawlbeat.domain.catalogue.baseline import Baseline, Place
+from crawlbeat.domain.catalogue.baseline import Baseline, BaselinePage
 from crawlbeat.domain.catalogue.diff.identity.evidence import PAGE, ItemSummary
 from crawlbeat.domain.catalogue.diff.listings import ListingTally
 from crawlbeat.domain.catalogue.diff.snapshot import CrawlMetadata, CrawlSnapshot, Round
 from crawlbeat.domain.crawling.visit import Outcome
 
-UNSEEN = Place()
+UNSEEN = BaselinePage()
 
 
 class PageHistory:
@@ -62,7 +62,7 @@ class PageHistory:
                 return True
             if listing.has_ended:
                 return True
-            return self.earlier.get(key, UNSEEN).dead > 0
+            return self.earlier.get(key, UNSEEN).times_dead > 0
 
         return listing.is_whole(was_read)
 
@@ -78,7 +78,7 @@ class PageHistory:
                 times[page.landing.key] = read_at
         for listing in self._snapshot.listings.values():
             earlier = [self.earlier[key] for key in listing.pages if key in self.earlier]
-            has_gap = any(not (each.read_at or each.is_new or each.dead) for each in earlier)
+            has_gap = any(not (each.read_at or each.is_new or each.times_dead) for each in earlier)
             known = [times.pop(key) for key in listing.pages if key in times]
             if known and not has_gap:
                 times |= dict.fromkeys(listing.pages, max(known))

@@ -26,7 +26,7 @@ class Reading:
 
 
 def stored_reading(item: Item) -> Reading:
-    return Reading(item.fields, item.sources, item.evidence, item.home.recipe)
+    return Reading(item.fields, item.sources, item.evidence, item.source_request.recipe)
 
 
 def values_by_source(reading: Reading, name: str) -> dict[str, str]:
