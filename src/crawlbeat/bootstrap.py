@@ -32,7 +32,7 @@ from crawlbeat.application.workflows.steps.functions import Function, load
 from crawlbeat.domain.alerts.messages import Message
 from crawlbeat.domain.common.errors import Invalid
 from crawlbeat.domain.common.ids import new_uuid
-from crawlbeat.domain.execution.broker import ATTENDS, CONSUMES
+from crawlbeat.domain.execution.broker import CONSUMES, SERVES_RUN
 from crawlbeat.domain.execution.hosts import ONE_RUN, HostLimits
 from crawlbeat.domain.execution.task import STEP_LANE
 from crawlbeat.domain.workflows.model import JOBS_WORKFLOW
@@ -78,7 +78,7 @@ def build_engine(
         registry = full_registry(settings, store, is_awaited=bool(only_run))
     shown_roles = [] if only_run else sorted(roles)
     functions = relay.functions if relay else registry.functions if registry else list
-    part = [f"{ATTENDS}{only_run}"] if only_run else [CONSUMES] if receiving else []
+    part = [f"{SERVES_RUN}{only_run}"] if only_run else [CONSUMES] if receiving else []
     heartbeat = Heartbeat(store, name, shown_roles, lambda: [*functions(), *part])
     if "scheduler" in roles:
         scheduler = Scheduler(store, heartbeat)
@@ -90,12 +90,12 @@ def build_engine(
             only=JOBS_WORKFLOW if "library" in roles else None,
         )
         loops.append(Loop("scheduler", scheduler.step, SCHEDULES_CHANGED.__eq__))
-        loops.append(Loop("pruning", retention.step))
+        loops.append(Loop("retention", retention.step))
     if {"scheduler", "worker", "relay"} & set(roles):
-        # An application knows nothing of how long a service waits for its hosts.
+        # A library process must not apply its own patience to a service's hosts.
         patience = None if "library" in roles else settings.host_patience_seconds
         reaper = Reaper(store, heartbeat, patience, settings.unclaimed_seconds)
-        loops.append(Loop("upkeep", reaper.step))
+        loops.append(Loop("reaper", reaper.step))
         alert_scheduler = AlertScheduler(
             store, heartbeat, timedelta(seconds=settings.alert_gather_seconds)
         )

@@ -22,7 +22,7 @@ from crawlbeat.domain.scheduling.spec import Spec, new_schedule, with_spec
 from crawlbeat.domain.workflows.model import JOBS_WORKFLOW, OwnedWorkflow, Python, Step, Workflow
 
 _DEFINITION = Workflow(JOBS_WORKFLOW, (Step("job", python=Python("job")),))
-# A later firing is found by the scheduler's next look, so it need not be woken.
+# The scheduler's next poll finds a later firing, so it is woken only for one this soon.
 _SOON = timedelta(seconds=POLL_SECONDS * 4)
 _A_STATEMENT = 200
 
@@ -91,7 +91,7 @@ def find(tx: Transaction, job_id: str) -> Schedule | None:
 
 
 def control(tx: Transaction, job_id: str, act: Callable[[Transaction, Schedule], None]) -> bool:
-    """Pause, resume or retire the job. False if there is none."""
+    """Pause, resume or delete the job. False if there is none."""
     for schedule in tx.schedules.lock_jobs([job_id]) if _is_id(job_id) else ():
         if schedule.job and not schedule.deleted_at:
             act(tx, schedule)
@@ -121,7 +121,7 @@ def read_run(tx: Transaction, run_id: str) -> Run:
 
 
 def _put(tx: Transaction, drafts: Sequence[Draft]) -> Sequence[Draft]:
-    """Returns those that stood in the way and were then removed before they could be locked."""
+    """Returns the drafts to try again, whose stored job was removed before it was locked."""
     new = [each.new for each in drafts if isinstance(each.new, Schedule)]
     if any(s.next_run_at and s.next_run_at - s.created_at < _SOON for s in new):
         tx.signals.add(SCHEDULES_CHANGED)

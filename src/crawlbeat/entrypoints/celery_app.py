@@ -8,7 +8,7 @@ from typing import Any
 from crawlbeat.adapters.broker.app import TASK, declared, queue_name
 from crawlbeat.adapters.sql.store import SqlStore
 from crawlbeat.application.engine.broker.worker import ReceivingWorker
-from crawlbeat.application.engine.lanes import MOST_A_CLAIM
+from crawlbeat.application.engine.lanes import MAX_PER_CLAIM
 from crawlbeat.application.engine.registry import HandlerRegistry
 from crawlbeat.bootstrap import broker_app, build_engine, full_registry
 from crawlbeat.domain.execution.broker import COMMON_QUEUE, queue_of
@@ -78,6 +78,6 @@ def _is_a_batch(lane: Any, task_ids: Any) -> bool:
         and len(lane) <= 300
         and lane.isprintable()
         and isinstance(task_ids, list)
-        and len(task_ids) <= MOST_A_CLAIM
+        and len(task_ids) <= MAX_PER_CLAIM
         and all(type(id_) is int and 0 < id_ < 2**63 for id_ in task_ids)
     )

@@ -116,7 +116,7 @@ def serve(
             _answer_http(app, listener, settings, is_over)
         while not is_over():
             time.sleep(0.1)
-        if not stop.is_asked:  # or its heartbeat would go on vouching for work that nobody does
+        if not stop.is_asked:  # a thread died; exit, so that the heartbeat stops too
             raise Unavailable("a part of the engine has stopped; the log says why")
     log.info("stopped")
 

@@ -7,7 +7,7 @@ import pytest
 
 from crawlbeat.application.accounts.users import first_admin
 from crawlbeat.application.engine.broker import delivery
-from crawlbeat.application.engine.broker.dispatch import MOST_A_LANE
+from crawlbeat.application.engine.broker.dispatch import MAX_PER_LANE
 from crawlbeat.application.engine.broker.relay import Relay
 from crawlbeat.application.engine.claiming import WorkerId, release_hosts
 from crawlbeat.application.engine.handler import Done
@@ -64,7 +64,7 @@ class Rig(World):
 
     def add(self, lane, count=1):
         def save(tx):
-            tasks = [Task("alert", lane, "", turn=turn) for turn in range(count)]
+            tasks = [Task("alert", lane, "", priority=priority) for priority in range(count)]
             tx.tasks.save(tasks)
             tx.outbox.save(tasks)
             return [task.id for task in tasks]
@@ -184,7 +184,7 @@ def test_a_long_lane_holds_up_no_other(rig):
     rig.step()
     [late] = rig.add("http:2")
     rig.step(1)
-    assert len(rig.sent()) == MOST_A_LANE + 1
+    assert len(rig.sent()) == MAX_PER_LANE + 1
     assert late in rig.sent()
 
 

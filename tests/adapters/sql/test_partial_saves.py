@@ -37,7 +37,7 @@ CASES = {
         TASK_COLUMNS,
         lambda sql, task: SqlTaskCommands(sql).save([task]),
         "uuid kind lane request_url payload dedupe_key max_retries run_id step user_id "
-        "schedule_id seller_id turn",
+        "schedule_id seller_id priority",
     ),
     "schedule's progress": Case(
         Schedule,

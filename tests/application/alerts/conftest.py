@@ -62,7 +62,7 @@ class Desk(Office):
             if work.task.kind == "alert":
                 self.complete_tasks([work], asyncio.run(sender(work)))
             else:
-                self.in_hand = work
+                self.in_flight = work
         return sent
 
 

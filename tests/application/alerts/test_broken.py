@@ -73,7 +73,7 @@ def test_a_night_asleep_that_is_caught_up_pages_nobody(desk, watch):
     watch("acme", cron_expression="0 * * * *", misfire_grace_time=None)
     sleep(desk, hours=8, minutes=30)
     assert desk.hear(600) == []
-    desk.complete_tasks([desk.in_hand])
+    desk.complete_tasks([desk.in_flight])
     assert desk.hear() == []
 
 
@@ -95,7 +95,7 @@ def test_a_crawl_that_keeps_overrunning_is_told_once(desk, watch):
         for _ in range(4):
             desk.fire()
         heard += desk.hear()
-        desk.complete_tasks([desk.in_hand])
+        desk.complete_tasks([desk.in_flight])
         heard += desk.hear()
         desk.clock.advance(-30)
     assert ["skipped again and again" in message["body"] for message in heard] == [True]

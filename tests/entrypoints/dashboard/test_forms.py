@@ -38,8 +38,8 @@ def test_a_sample_is_bounded_in_pages_and_time(site, shop, monkeypatch):
     links = "".join(f'<a href="/page-{n}">{n}</a>' for n in range(100))
     shop.misbehave = lambda path: None if path == "/robots.txt" else f"<html>{links}</html>"
     assert "None turned up" in sample(site, shop.url)
-    assert len(shop.requests) <= preview.MOST_PAGES + 1
-    monkeypatch.setattr(preview, "MOST_SECONDS", 0.2)
+    assert len(shop.requests) <= preview.MAX_PAGES + 1
+    monkeypatch.setattr(preview, "MAX_SECONDS", 0.2)
     shop.misbehave = lambda path: Stall()
     assert "took more than" in sample(site, shop.url)
 

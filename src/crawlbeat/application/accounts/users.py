@@ -6,7 +6,7 @@ from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.views import UserView
 from crawlbeat.application.engine.run_writer import RunWriter
-from crawlbeat.application.engine.scheduler import write_off_overdue
+from crawlbeat.application.engine.scheduler import skip_overdue
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
@@ -121,6 +121,6 @@ def _pause_schedules(tx: Transaction, scope: OwnerScope, **equal: int) -> None:
         last_id = found[-1].id
         run_writer = RunWriter(tx, tx.schedules.lock([each.id for each in found if each.is_active]))
         for schedule in run_writer.schedules.values():
-            write_off_overdue(run_writer, schedule, DISABLED)
+            skip_overdue(run_writer, schedule, DISABLED)
             schedule.pause(DISABLED)
         run_writer.save()

@@ -13,8 +13,10 @@ from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.alerts.channels import ALERT_LANE, Channel
+from crawlbeat.domain.alerts.deliveries import Delivery
 from crawlbeat.domain.alerts.messages import Message
 from crawlbeat.domain.catalogue.seller import MAX_NAME
+from crawlbeat.domain.common.codec import decode
 from crawlbeat.domain.common.errors import Conflict
 from crawlbeat.domain.common.ids import new_uuid
 from crawlbeat.domain.common.text import checked_text
@@ -184,17 +186,18 @@ def _views(tx: Transaction, found: Sequence[Channel]) -> list[ChannelView]:
 
 
 def _delivery_views(tx: Transaction, found: Sequence[Projection]) -> list[DeliveryView]:
-    channels = tx.channel_queries.find({each["payload"]["channel"] for each in found})
+    deliveries = [decode(Delivery, task["payload"]) for task in found]
+    channels = tx.channel_queries.find({each.channel for each in deliveries})
     views: list[DeliveryView] = []
-    for task in found:
-        channel = channels.get(task["payload"]["channel"])
+    for task, delivery in zip(found, deliveries, strict=True):
+        channel = channels.get(delivery.channel)
         status: Any = _ENDINGS.get(task["status"], "retrying" if task["retry_count"] else "waiting")
         views.append(
             {
                 "id": task["crawl_task_id"],
                 "channel_id": channel.uuid if channel else None,
                 "channel": channel.name if channel else None,
-                "title": task["payload"].get("message", {}).get("title"),
+                "title": delivery.message.title if delivery.message else None,
                 "status": status,
                 "retry_count": task["retry_count"],
                 "error": task["error"],

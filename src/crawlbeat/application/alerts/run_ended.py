@@ -1,11 +1,12 @@
-"""What the end of a run means for alerts. It is committed with that end."""
+"""Queues alerts and records incidents, in the transaction that ends a run."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from crawlbeat.application.alerts.delivery import change_range, delivery, queue
+from crawlbeat.application.alerts.delivery import delivery_task, queue
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.alerts.channels import Criteria, Rule
+from crawlbeat.domain.alerts.deliveries import ChangeRange, ChangeSource, Delivery
 from crawlbeat.domain.alerts.incidents import Incident, keeps_skipping, why_broken
 from crawlbeat.domain.execution.run import ENDED_WELL, Run
 from crawlbeat.domain.execution.task import Task
@@ -65,5 +66,6 @@ def _of_changes(tx: Transaction, run: Run, rules: Sequence[Rule]) -> Iterator[Ta
     for rule in rules:
         criteria[rule.channel_id].append(rule.criteria)
     for channel_id, wanted in criteria.items():
-        changes = change_range(after, run.reported_id, wanted, run_id=run.id)
-        yield delivery(run.user_id, channel_id, changes=changes, data={"run_id": run.uuid})
+        changes = ChangeRange(after, run.reported_id, wanted, ChangeSource(run_id=run.id))
+        delivery = Delivery(channel_id, changes=changes, data={"run_id": run.uuid})
+        yield delivery_task(run.user_id, delivery)

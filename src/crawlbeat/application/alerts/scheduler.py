@@ -4,11 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from crawlbeat.application.alerts.delivery import change_range, delivery, queue, words
+from crawlbeat.application.alerts.delivery import delivery_task, queue
 from crawlbeat.application.alerts.run_ended import Observation, record_incidents
 from crawlbeat.application.engine.heartbeat import Heartbeat
 from crawlbeat.application.ports import Label
 from crawlbeat.application.unit_of_work import Store, Transaction
+from crawlbeat.domain.alerts.deliveries import ChangeRange, ChangeSource, Delivery, MessageText
 from crawlbeat.domain.alerts.incidents import Incident, notice
 
 BATCH = 200
@@ -56,10 +57,10 @@ def queue_digests(tx: Transaction, rule_ids: list[int]) -> None:
     for rule in rules:
         whose = {"user_id": rule.user_id}
         if (last_id := tx.item_queries.last_change_id(**whose)) > rule.digested_id:
-            changes = change_range(
-                rule.digested_id, last_id, [rule.criteria], seller_id=rule.seller_id, **whose
-            )
-            deliveries.append(delivery(rule.user_id, rule.channel_id, changes=changes, digest=True))
+            source = ChangeSource(seller_id=rule.seller_id)
+            changes = ChangeRange(rule.digested_id, last_id, [rule.criteria], source)
+            digest = Delivery(rule.channel_id, changes=changes, digest=True)
+            deliveries.append(delivery_task(rule.user_id, digest))
             rule.digested_id = last_id
         rule.plan_digest(tx.now)
     tx.rules.save(rules)
@@ -93,8 +94,8 @@ def _tell(tx: Transaction, like: Incident, incidents: list[Incident]) -> None:
     for channel_id, its in heard.items():
         title, body = notice({seller.name: why for seller, why in its.items()}, like.is_broken)
         listed = [{"seller_id": s.uuid, "seller": s.name, "reason": why} for s, why in its.items()]
-        message = words(event, title, body, {"sellers": listed})
-        deliveries.append(delivery(like.user_id, channel_id, message=message))
+        message = MessageText(event, title, body, {"sellers": listed})
+        deliveries.append(delivery_task(like.user_id, Delivery(channel_id, message)))
     queue(tx, deliveries)
 
 

@@ -164,7 +164,7 @@ class _Sync:
     def _why_cut_short(self) -> str | None:
         too_deep = set(self.crawl.too_deep)
         reached = self.store.read(lambda tx: tx.task_queries.existing_keys(too_deep))
-        if too_deep - reached or len(too_deep) > frontier.MOST_TOO_DEEP:
+        if too_deep - reached or len(too_deep) > frontier.MAX_TOO_DEEP:
             return self.crawl.cut_short or "left links past its depth cap unread"
         return self.crawl.cut_short
 

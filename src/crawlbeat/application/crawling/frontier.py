@@ -17,9 +17,9 @@ from crawlbeat.domain.execution.task import HOST_LANE, Task
 from crawlbeat.domain.workflows.model import Step
 
 # More links than this are stored as tasks that each add this many, to keep transactions short.
-MOST_AT_ONCE = 500
+MAX_AT_ONCE = 500
 # How many links past the depth cap are remembered, in case a shorter way reaches them.
-MOST_TOO_DEEP = 50
+MAX_TOO_DEEP = 50
 
 
 @dataclass(slots=True)
@@ -79,9 +79,9 @@ def page_tasks(
 
 
 def pack(tasks: list[Task]) -> list[Task]:
-    if len(tasks) <= MOST_AT_ONCE:
+    if len(tasks) <= MAX_AT_ONCE:
         return tasks
-    return [_batch_task(batch) for batch in batched(tasks, MOST_AT_ONCE, strict=False)]
+    return [_batch_task(batch) for batch in batched(tasks, MAX_AT_ONCE, strict=False)]
 
 
 def _batch_task(tasks: tuple[Task, ...]) -> Task:
@@ -108,7 +108,7 @@ def _is_within_caps(state: StepState, task: Task, key: int) -> bool:
     """If it is not, the crawl's state records that."""
     crawl, request = crawl_of(state), request_of(task)
     if request.too_deep:
-        if len(crawl.too_deep) <= MOST_TOO_DEEP and key not in crawl.too_deep:
+        if len(crawl.too_deep) <= MAX_TOO_DEEP and key not in crawl.too_deep:
             crawl.too_deep.append(key)
         return False
     # A page that is fetched a second time was counted the first time.

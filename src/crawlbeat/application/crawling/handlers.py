@@ -83,7 +83,7 @@ class CrawlHandlers:
         )
         opened = await self._open_crawl(work, state)
         starts = [replace(follow, deeper=False) for follow in opened.plan.start()]
-        done = self._follow(opened, state, starts, 0, is_start=True, first_turn=0)
+        done = self._follow(opened, state, starts, 0, is_start=True, first_priority=0)
 
         def begin(step_state: StepState) -> None:
             step_state.crawl = deepcopy(state)  # the transaction may be repeated
@@ -123,7 +123,9 @@ class CrawlHandlers:
             opened.plan,
             request,
             lambda: self._fetch(work, opened, request, last),
-            lambda response: opened.read(request, response, task.turn == _first_turn(work.state)),
+            lambda response: opened.read(
+                request, response, task.priority == _first_priority(work.state)
+            ),
             cached=last.reading if last else None,
             may_retry=bool(task.max_retries and not task.retry_count),
         )
@@ -163,7 +165,7 @@ class CrawlHandlers:
             [] if request.recheck else result.reading.follow,
             request.depth,
             is_start=request.is_start and result.error_status is not None,
-            first_turn=_first_turn(work.state),
+            first_priority=_first_priority(work.state),
         )
         visit = _visit_of(result, work.time())
         if not request.recheck:
@@ -179,7 +181,7 @@ class CrawlHandlers:
         depth: int,
         *,
         is_start: bool,
-        first_turn: int,
+        first_priority: int,
     ) -> Done:
         tasks: list[Task] = []
         fresh: list[tuple[set[str], list[str]]] = []
@@ -194,7 +196,7 @@ class CrawlHandlers:
                 fresh.append((stored, urls))
             made = frontier.page_tasks(state, request, urls, opened.retries)
             if len(made) == 1 and not follow.deeper:
-                made[0].turn = first_turn  # fetch pagination first; it finds more URLs
+                made[0].priority = first_priority  # fetch pagination first; it finds more URLs
             tasks += made
 
         def remember() -> None:
@@ -260,5 +262,5 @@ def _record_links(visit: Visit, reading: PageReading, unseen: list[Task]) -> Non
             visit.next_pages += keys
 
 
-def _first_turn(state: StepState) -> int:
+def _first_priority(state: StepState) -> int:
     return int(state.started or 0)

@@ -1,4 +1,4 @@
-"""The port between the crawl's bookkeeping and the knowledge of how shops are laid out."""
+"""The port through which a crawl asks `extraction` how to read a shop."""
 
 from collections.abc import Mapping
 from typing import Protocol
@@ -10,7 +10,7 @@ from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest
 class CrawlPlan(Protocol):
     """How to crawl one seller: automatically or by a recipe. Stateless, and does no I/O.
 
-    The engine removes duplicates, counts depth and pages, and keeps the catalogue.
+    The frontier removes duplicates, and counts depth and pages.
     """
 
     def start(self) -> list[Follow]: ...

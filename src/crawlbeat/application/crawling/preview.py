@@ -22,8 +22,8 @@ from crawlbeat.domain.execution.hosts import Host, HostLimits
 from crawlbeat.domain.workflows.model import Crawl
 from crawlbeat.domain.workflows.templates import redact
 
-MOST_PAGES, ENOUGH_PRODUCTS, MOST_SECONDS = 12, 5, 20
-MOST_AT_ONCE = 4
+MAX_PAGES, ENOUGH_PRODUCTS, MAX_SECONDS = 12, 5, 20
+MAX_AT_ONCE = 4
 _FORBIDDEN = "the shop's robots.txt forbids this page"
 
 
@@ -73,7 +73,7 @@ class Sampler:
             for follow in groups:
                 below = depth + (follow.deeper and not is_start)
                 shared = frontier.request_for(follow, below, is_start)
-                for url in follow.urls[: frontier.MOST_AT_ONCE]:
+                for url in follow.urls[: frontier.MAX_AT_ONCE]:
                     if (key := hash((follow.page, page_key(url, follow.body)))) in seen:
                         continue
                     seen.add(key)
@@ -82,7 +82,7 @@ class Sampler:
 
         async with self._sampling(secrets) as sample:
             add(plan.start(), 0, True)
-            while sample.pages < MOST_PAGES and len(found) < ENOUGH_PRODUCTS:
+            while sample.pages < MAX_PAGES and len(found) < ENOUGH_PRODUCTS:
                 if not (left := [each for each in link_groups.values() if each.waiting]):
                     break
                 group = max(left, key=_LinkGroup.score)
@@ -122,15 +122,15 @@ class Sampler:
 
     @asynccontextmanager
     async def _sampling(self, secrets: Mapping[str, str]) -> AsyncIterator[Sample]:
-        if self._busy >= MOST_AT_ONCE:
+        if self._busy >= MAX_AT_ONCE:
             raise Throttled("too many shops are being looked at right now; try again in a moment")
         self._busy += 1
         sample = Sample()
         try:
-            async with asyncio.timeout(MOST_SECONDS):
+            async with asyncio.timeout(MAX_SECONDS):
                 yield sample
         except TimeoutError:
-            sample.problem = sample.problem or f"the shop took more than {MOST_SECONDS} seconds"
+            sample.problem = sample.problem or f"the shop took more than {MAX_SECONDS} seconds"
         except Disallowed:
             sample.problem = _FORBIDDEN
         except (TaskFailure, HostPaused) as failure:
@@ -166,7 +166,7 @@ class Sampler:
         return host.limits(self.default_limits)
 
 
-_MOST_HOSTS = 5
+_MAX_HOSTS = 5
 
 
 async def fetch_across_hosts(
@@ -175,7 +175,7 @@ async def fetch_across_hosts(
     may_follow: Callable[[str], bool] = lambda location: True,
 ) -> WebResponse:
     """Follows redirects to other hosts; the fetcher itself follows those within one."""
-    for _ in range(_MOST_HOSTS):
+    for _ in range(_MAX_HOSTS):
         response = await fetch(url)
         if not (response.location and may_follow(response.location)):
             break

@@ -1,4 +1,4 @@
-"""Taking tasks under a lease. Without a broker this is also the outbox's relay."""
+"""Leases tasks to a worker. Without a broker, they come straight from the outbox."""
 
 import time
 from collections.abc import Collection, Mapping
@@ -68,11 +68,11 @@ def take_hosts(
 def lease_tasks(
     tx: Transaction, who: WorkerId, ids: list[int], hosts: Mapping[str, Host]
 ) -> list[LeasedTask]:
-    """Those of the tasks that nobody has claimed or ended meanwhile, in their lanes' order."""
+    """Skips the tasks that were claimed or ended meanwhile. The rest come in priority order."""
     tasks = [task for task in (tx.tasks.lock(ids) if ids else ()) if task.status in CLAIMABLE]
     if not tasks:
         return []
-    tasks.sort(key=lambda task: task.turn)
+    tasks.sort(key=lambda task: task.priority)
     tx.tasks.lease(tasks, new_uuid(), tx.now + who.lease)
     contexts = {
         run.id: (run, tx.definitions.workflow(run.definition_id))
@@ -89,7 +89,7 @@ def lease_tasks(
 
 
 def release_hosts(tx: Transaction, who: WorkerId, paces: Mapping[str, HostPace]) -> None:
-    """`paces` is by the hosts' names."""
+    """`paces` is keyed by host name."""
     held = [host for host in tx.hosts.lock(paces) if host.holder == who.name]
     for host in held:
         host.release(paces[host.name], tx.now)

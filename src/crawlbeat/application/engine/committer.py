@@ -1,4 +1,4 @@
-"""Gathers finished attempts and commits them together, which is where the speed comes from."""
+"""Commits finished attempts in batches, because one commit for each task would be slow."""
 
 import asyncio
 import logging
@@ -18,9 +18,9 @@ log = logging.getLogger(__name__)
 LINGER_SECONDS = 0.05
 FULL_BATCH = 100
 # Tasks ended and made in one transaction. On SQLite, a longer one would make schedules late.
-MOST_ROWS = 600
-# In a burst, starting what is due comes before recording what is done, within these bounds.
-MOST_WAITING = 10_000
+MAX_ROWS = 600
+# During a burst of claims, commits are put off so that due tasks start sooner. These bound that.
+MAX_WAITING = 10_000
 LONGEST_WAIT_SECONDS = 2.0
 _LULL_SECONDS = 0.25
 
@@ -50,10 +50,10 @@ class Committer:
 
     @property
     def is_full(self) -> bool:
-        return len(self._waiting) >= MOST_WAITING
+        return len(self._waiting) >= MAX_WAITING
 
-    def give_way(self) -> None:
-        """Called with each full claim of a burst."""
+    def defer(self) -> None:
+        """Puts off the next commit. The worker calls it after each full claim."""
         now = time.monotonic()
         if now > self._burst_until:
             self._burst_began = now
@@ -66,7 +66,7 @@ class Committer:
     async def run(self) -> None:
         while self._waiting or not self._closed:
             await self._due.wait()
-            while self._is_giving_way():
+            while self._is_deferring():
                 await asyncio.sleep(0.02)
             if self._timer:
                 self._timer.cancel()
@@ -80,7 +80,7 @@ class Committer:
                 self._on_committed(leased)
         self._thread.shutdown(wait=False)
 
-    def _is_giving_way(self) -> bool:
+    def _is_deferring(self) -> bool:
         until = min(self._burst_until, self._burst_began + LONGEST_WAIT_SECONDS)
         return time.monotonic() < until and not (self._closed or self.is_full)
 
@@ -89,7 +89,7 @@ class Committer:
         tasks: set[int] = set()  # one may be here twice, if its first lease was lost
         for leased, outcome in self._waiting:
             rows += 1 + (len(outcome.follow) if isinstance(outcome, Done) else 0)
-            if size and (rows > MOST_ROWS or leased.task.id in tasks):
+            if size and (rows > MAX_ROWS or leased.task.id in tasks):
                 break
             tasks.add(leased.task.id)
             size += 1
@@ -107,7 +107,7 @@ class Committer:
                 log.warning("results cannot be committed yet: %s", error)
                 if self._closed:
                     return None  # their leases run out, and another worker does them again
-                if self._leases.renewals > renewals + 2:  # other writes succeed: it is this batch
+                if self._leases.renewals > renewals + 2:  # other writes work, so blame the batch
                     return await self._isolate(batch, error)
                 await asyncio.sleep(0.5)
             except Exception as error:

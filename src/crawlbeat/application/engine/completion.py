@@ -1,4 +1,4 @@
-"""Committing what became of tasks: results, follow-up tasks, retries, and the runs' progress."""
+"""Stores the outcomes of tasks: results, follow-up tasks, retries, and the runs' progress."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -23,7 +23,7 @@ _RUNLESS_RETRY_DELAY = 2.0
 def complete_tasks(tx: Transaction, attempts: Sequence[Attempt]) -> set[int]:
     """Returns the ids of the tasks whose lease still held. The others write nothing."""
     tasks = [leased.task for leased, _ in attempts]
-    _note_hosts(tx, attempts)  # first, as a claim locks them first
+    _record_host_pauses(tx, attempts)  # a claim locks hosts first too, so they cannot deadlock
     completion = _Completion(tx, tasks)
     held = tx.tasks.lock_leased({task.id: task.lease_token for task in tasks})
     attempts = [attempt for attempt in attempts if attempt[0].task.id in held]
@@ -76,7 +76,7 @@ class _Completion:
     def __init__(self, tx: Transaction, tasks: Sequence[Task]) -> None:
         self.tx = tx
         self.run_writer = RunWriter(tx)
-        # Runs before tasks: else two last tasks could each leave the closing to the other.
+        # Lock runs before tasks, so that exactly one transaction sees a step's last task end.
         self.run_writer.lock({task.run_id for task in tasks if task.run_id})
         self._changed: list[Task] = []
         self._requeued: list[tuple[Task, datetime | None]] = []
@@ -121,7 +121,7 @@ class _Completion:
         return self._requeue(task, max(delay, failure.retry_after or 0))
 
     def postpone(self, task: Task, postponed: Postponed) -> None:
-        is_host = isinstance(postponed, HostPaused)  # then the whole lane waits, in its order
+        is_host = isinstance(postponed, HostPaused)  # the lane waits, so the task needs no delay
         self._set(task, TaskStatus.WAITING, None, postponed.reason)
         self._requeue(task, 0 if is_host else postponed.seconds)
 
@@ -164,7 +164,7 @@ class _Completion:
         self._requeued.append((task, self.tx.now + timedelta(seconds=seconds) if seconds else None))
 
 
-def _note_hosts(tx: Transaction, attempts: Sequence[Attempt]) -> None:
+def _record_host_pauses(tx: Transaction, attempts: Sequence[Attempt]) -> None:
     pauses: dict[str, HostPaused] = {}
     recovered: set[str] = set()
     for leased, outcome in attempts:

@@ -70,7 +70,7 @@ Handler = Callable[[LeasedTask], Awaitable[Done]]
 
 
 def hold_lease(tx: Transaction, task: Task) -> None:
-    """Begins any transaction in which a handler writes before it is done."""
+    """Raises LeaseLost. Call it first in each transaction that a handler writes in."""
     if not tx.tasks.lock_leased({task.id: task.lease_token}):
         raise LeaseLost
 

@@ -1,4 +1,4 @@
-"""This process's heartbeat, from which schedulers tell busy from down."""
+"""Writes this process's heartbeat. Schedulers use it to tell a backlog from downtime."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -40,7 +40,7 @@ class Heartbeat:
         since = self.watched_since(tx.now)
         instance.beat(tx.now)
         tx.instances.save(instance)
-        # One that stopped before this one began leaves a gap, and does not count.
+        # A scheduler that stopped before this process began left a gap, so it does not count.
         for other in tx.instance_queries.seen_since(instance.up_since - HEARTBEAT):
             if "scheduler" in other.roles:
                 since = min(since, other.up_since)

@@ -9,8 +9,8 @@ from crawlbeat.application.engine.handler import LeasedTask
 from crawlbeat.domain.execution.hosts import HostLimits
 from crawlbeat.domain.execution.task import HOST_LANE
 
-MOST_IN_HAND = 4000
-MOST_A_CLAIM = 500
+MAX_IN_FLIGHT = 4000
+MAX_PER_CLAIM = 500
 
 
 class Lanes:
@@ -24,9 +24,9 @@ class Lanes:
         self._pool_of = pool_of
         self._default_limits = default_limits
         self._host_windows: dict[str, int] = {}
-        self._ready: dict[str, None] = {}  # in the order in which they get their turn
+        self._ready: dict[str, None] = {}  # an ordered set, served first to last
         self._not_before: dict[str, float] = {}
-        self.in_hand: Counter[str] = Counter()
+        self.in_flight: Counter[str] = Counter()
 
     def mark_ready(self, lane: str) -> None:
         self._ready[lane] = None
@@ -35,16 +35,16 @@ class Lanes:
         self._not_before[lane] = time.monotonic() + seconds
 
     def is_idle(self, lane: str) -> bool:
-        return not self.in_hand[lane] and lane not in self._ready
+        return not self.in_flight[lane] and lane not in self._ready
 
     def room(self) -> dict[str, int]:
-        """Takes the lanes out of the ready ones; the claim says which of them have more."""
+        """How many tasks to claim from each ready lane. Those lanes are then no longer ready."""
         now = time.monotonic()
         self._not_before = {lane: at for lane, at in self._not_before.items() if at > now}
-        left = min(MOST_A_CLAIM, MOST_IN_HAND - self.in_hand.total())
+        left = min(MAX_PER_CLAIM, MAX_IN_FLIGHT - self.in_flight.total())
         room = {}
         used: Counter[str] = Counter()
-        for lane, count in self.in_hand.items():
+        for lane, count in self.in_flight.items():
             used[self._pool_of(lane)] += count
         for lane in list(self._ready):
             is_host = lane.startswith(HOST_LANE)
@@ -52,7 +52,7 @@ class Lanes:
             free = window - used[self._pool_of(lane)]
             if not window:
                 del self._ready[lane]
-            # Pages queue at their host's gate, so they can wait for a claim worth making.
+            # Pages wait at the rate limiter anyway, so claim them in larger batches.
             elif left > 0 and free >= (window / 2 if is_host else 1):
                 room[lane] = min(free, left)
                 left -= room[lane]
@@ -62,15 +62,15 @@ class Lanes:
 
     def add(self, leased: LeasedTask) -> None:
         lane = leased.task.lane
-        self.in_hand[lane] += 1
+        self.in_flight[lane] += 1
         if host := leased.host:
             limits = host.limits(self._default_limits, leased.run.options)
             self._host_windows[lane] = host_window(limits, host.crawl_delay)
 
     def remove(self, lane: str) -> None:
-        self.in_hand[lane] -= 1
-        if not self.in_hand[lane]:
-            del self.in_hand[lane]
+        self.in_flight[lane] -= 1
+        if not self.in_flight[lane]:
+            del self.in_flight[lane]
 
     def forget(self, lane: str) -> None:
         self._host_windows.pop(lane, None)
@@ -81,6 +81,6 @@ class Lanes:
 
 
 def host_window(limits: HostLimits, crawl_delay: float = 0.0) -> int:
-    """About three seconds of a host's pages: enough never to idle, few enough to stay fair."""
+    """About three seconds of a host's pages, so that it never idles and new runs wait little."""
     rate = min(limits.rate or math.inf, 1 / crawl_delay if crawl_delay else math.inf)
-    return max(4, math.ceil(min(rate * 3, max(limits.connections * 12, 128), MOST_A_CLAIM)))
+    return max(4, math.ceil(min(rate * 3, max(limits.connections * 12, 128), MAX_PER_CLAIM)))

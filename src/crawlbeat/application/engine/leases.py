@@ -37,7 +37,7 @@ class Leases:
         return time.time() - self._granted_at[leased] > self._seconds
 
     def check(self) -> None:
-        """Stop work on tasks that were cancelled or have passed on, and renew the rest."""
+        """Stop work on tasks that were cancelled or given to another worker, and renew the rest."""
         leased_tasks, lanes = list(self._granted_at), list(self.hosts)
         if not leased_tasks and not lanes:
             return
@@ -47,7 +47,7 @@ class Leases:
             task = leased.task
             if task.id in lost or task.lease_token != tokens[task.id]:
                 self._on_lost(leased)
-        # The monotonic clock knows nothing of a night's sleep, or of a jump of the database's.
+        # The monotonic clock misses a suspend and a jump of the database's clock.
         moved = abs(now - self._renewed_at).total_seconds() if self._renewed_at else self._seconds
         if max(moved, time.monotonic() - self._renewed) >= self._seconds / 4:
             self._store.write(self._renew, tokens, lanes)

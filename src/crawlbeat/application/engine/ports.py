@@ -24,7 +24,7 @@ class TaskCommands(Protocol):
         """Lock the tasks, and give the ids of those that still carry the given token."""
 
     def renew(self, tokens: Mapping[int, str | None], until: datetime) -> None:
-        """Extend the leases. A task that is locked is about to end, and is passed over."""
+        """Extend the leases. A locked task is about to end, so it is skipped."""
 
     def end_all(
         self, ids: Collection[int], status: str, error_class: str | None, error: str | None
@@ -49,7 +49,7 @@ class TaskQueries(Protocol):
         /,
         **of_runs: int,
     ) -> int | None:
-        """The run at which `page` has searched `count` runs. None if it need not go so far."""
+        """The id of the `count`-th run that `page` would search, or None if there are fewer."""
 
     def page(
         self,
@@ -82,7 +82,7 @@ class TaskQueries(Protocol):
     ) -> list[int]: ...
 
     def existing_keys(self, keys: Collection[int]) -> set[int]:
-        """Those of the duplicate keys that a task has."""
+        """Those of the dedupe keys that are in use."""
 
     def no_longer_leased(self, tokens: Mapping[int, str | None]) -> set[int]:
         """The ids of the tasks that do not carry the given token any more."""

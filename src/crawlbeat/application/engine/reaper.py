@@ -1,4 +1,4 @@
-"""The ways out: each job ends or requeues what would otherwise wait for ever."""
+"""Recovers expired leases and fails timed-out work."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -16,27 +16,27 @@ from crawlbeat.domain.execution.task import HOST_LANE, JOB_LANE, STEP_LANE
 BATCH = 500
 _END_OF_TIME = datetime(9000, 1, 1, tzinfo=UTC)
 # After a sleep or an outage, live workers get this long to renew before their tasks are taken.
-_WAKING = timedelta(seconds=2)
+_GRACE_AFTER_WAKING = timedelta(seconds=2)
 
 
 @dataclass
 class Reaper:
-    """Every job looks with a read, and writes only if there is something to do."""
+    """Each job reads first, and takes write locks only if there is something to do."""
 
     store: Store
     heartbeat: Heartbeat
     host_patience: float | None  # None leaves the hosts to other processes
     unclaimed_seconds: float
-    _followed: datetime | None = None  # the start of the watch whose clock was last followed
+    _followed: datetime | None = None  # the `up_since` at which delays were last corrected
 
     def step(self) -> float:
         now = self.store.read(lambda tx: tx.now)
         up_since = self.heartbeat.up_since(now)
         up_for = now - up_since
         found = self.end_overdue_runs() + self.give_up_on_hosts()
-        if up_for >= _WAKING:
+        if up_for >= _GRACE_AFTER_WAKING:
             found += self.rescue()
-            # A jump of the clock begins a new watch, so once a watch is often enough.
+            # A jump of the clock resets `up_since`, so correct the delays once for each value.
             if self._followed != up_since and not self.follow_clock():
                 self._followed = up_since
         if up_for >= SILENCE:
@@ -49,7 +49,7 @@ class Reaper:
         return self.store.write(rescue_expired, BATCH)
 
     def follow_clock(self) -> int:
-        """What was put off before the clock was set back would wait out the whole jump."""
+        """Corrects delays that were set before the clock went back, or they would last too long."""
         ids = self.store.read(lambda tx: tx.outbox_queries.delayed_after(tx.now + SET_BACK, BATCH))
         if ids:
             self.store.write(lambda tx: tx.outbox.end_delays(ids))

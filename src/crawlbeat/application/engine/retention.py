@@ -1,4 +1,4 @@
-"""Deleting history in bounded batches. Unfinished work, items and changes are never touched."""
+"""Deletes history in bounded batches. Unfinished work, items and changes are never touched."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -16,7 +16,7 @@ class Retention:
     runs: timedelta  # and their failed tasks
     tasks: timedelta  # that succeeded
     outbox: timedelta  # rows whose task succeeded
-    # A workflow's name. An application knows nothing of how long a service keeps its history.
+    # Prune only this workflow. A library process must not apply its limits to a service's history.
     only: str | None = None
 
     def step(self) -> float:

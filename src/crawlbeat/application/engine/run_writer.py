@@ -1,4 +1,4 @@
-"""Every change to a run goes through a ledger, which writes a transaction's worth in batches."""
+"""Makes every change to a run, and writes one transaction's changes in batches."""
 
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ from crawlbeat.domain.workflows.model import Workflow
 
 # A run's n-th task queues as if it had come this many seconds after the run's first. A small
 # run thus overtakes a huge one on the same host, and the huge one still cannot starve.
-SECONDS_A_TURN = 10
+PRIORITY_STEP_SECONDS = 10
 
 
 class RunWriter:
@@ -55,18 +55,18 @@ class RunWriter:
             schedule.running_count += 1
         self._start(run)
 
-    def write_off(self, run: Run, status: Status, reason: str) -> None:
+    def record_unrun(self, run: Run, status: Status, reason: str) -> None:
         """Add the row that accounts for due times which do not run."""
         run.status, run.error, run.finished_at = status, reason, self.tx.now
         self._new_runs.append(run)
         self._uncounted.append((run, False))
 
     def add_tasks(self, run: Run, step: str, tasks: Iterable[Task]) -> None:
-        first_turn = int(run.triggered_at.timestamp())
+        first_priority = int(run.triggered_at.timestamp())
         for task in tasks:
             task.step, task.user_id = step, run.user_id
             task.schedule_id, task.seller_id = run.schedule_id, run.seller_id
-            task.turn = task.turn or first_turn + run.task_count * SECONDS_A_TURN
+            task.priority = task.priority or first_priority + run.task_count * PRIORITY_STEP_SECONDS
             run.task_count += 1
             run.steps[step].open += 1
             self._new_tasks.append((run, task))
@@ -99,7 +99,7 @@ class RunWriter:
         run.steps[step].end(status, self.tx.now, reason)
 
     def end_tasks(self, ids: list[int], status: str, error_class: str | None, reason: str) -> None:
-        # The outbox first, as a claim does, so that the two cannot deadlock.
+        # Lock the outbox first, as a claim does, so that the two cannot deadlock.
         self.tx.outbox.update_status(ids, OutboxStatus.COMPLETED)
         self.tx.tasks.end_all(ids, status, error_class, reason)
 

@@ -61,7 +61,7 @@ def fire_due(tx: Transaction, up_since: datetime, limit: int, taken: list[int]) 
     run_writer.save()
 
 
-def set_aside(tx: Transaction, schedule_id: int, error: str) -> None:
+def pause_broken(tx: Transaction, schedule_id: int, error: str) -> None:
     """Stop a schedule that cannot fire, and show why."""
     for schedule in tx.schedules.lock([schedule_id]):
         schedule.pause("it could not fire")
@@ -69,22 +69,24 @@ def set_aside(tx: Transaction, schedule_id: int, error: str) -> None:
         tx.schedules.save_progress([schedule])
 
 
-def write_off_overdue(run_writer: RunWriter, schedule: Schedule, reason: str) -> None:
+def skip_overdue(run_writer: RunWriter, schedule: Schedule, reason: str) -> None:
     """Before a pause, deletion or new timing: account for due times not yet fired."""
     if span := overdue(schedule, run_writer.tx.now):
         misfire = Misfire(*span, schedule.count_due(*span), Status.SKIPPED, reason)
-        _write_off(run_writer, RunMaker(run_writer.tx, [schedule]), schedule, misfire)
+        _record_misfire(run_writer, RunMaker(run_writer.tx, [schedule]), schedule, misfire)
         schedule.last_due_at = misfire.last
 
 
 def _fire(run_writer: RunWriter, make: RunMaker, schedule: Schedule, firing: Firing) -> None:
     if firing.misfire:
-        _write_off(run_writer, make, schedule, firing.misfire)
+        _record_misfire(run_writer, make, schedule, firing.misfire)
     for due in firing.due:
         if schedule.max_runs is not None and schedule.fired_count >= schedule.max_runs:
             break
         if reason := _make_room(run_writer, schedule, firing):
-            _write_off(run_writer, make, schedule, Misfire(due, due, 1, Status.SKIPPED, reason))
+            _record_misfire(
+                run_writer, make, schedule, Misfire(due, due, 1, Status.SKIPPED, reason)
+            )
             continue
         schedule.fired_count += 1
         schedule.skips_in_a_row = 0
@@ -99,7 +101,7 @@ def _make_room(run_writer: RunWriter, schedule: Schedule, firing: Firing) -> str
     """Apply the overlap policy. Returns why this due time is skipped, if it is."""
     if schedule.running_count < schedule.max_instances and not schedule.waiting_count:
         return None
-    # One waiting run does for a schedule that coalesces, however often its scheduler restarts.
+    # A schedule that coalesces keeps one waiting run, however often the scheduler restarts.
     if firing.catching_up and not (schedule.coalesce and schedule.waiting_count):
         return None
     if schedule.overlap == "cancel":
@@ -112,10 +114,12 @@ def _make_room(run_writer: RunWriter, schedule: Schedule, firing: Firing) -> str
     return "the previous run was still going"
 
 
-def _write_off(run_writer: RunWriter, make: RunMaker, schedule: Schedule, misfire: Misfire) -> None:
+def _record_misfire(
+    run_writer: RunWriter, make: RunMaker, schedule: Schedule, misfire: Misfire
+) -> None:
     run = make(schedule, misfire.first)
     run.covers, run.covers_until = misfire.count, misfire.last
-    run_writer.write_off(run, misfire.status, misfire.reason)
+    run_writer.record_unrun(run, misfire.status, misfire.reason)
 
 
 log = logging.getLogger(__name__)
@@ -145,14 +149,14 @@ class Scheduler:
         except Exception as error:
             if not taken:
                 raise
-            # Halve the batch until the broken schedule stands alone.
+            # Halve the batch until only the broken schedule is left in it.
             self._batch = max(1, len(taken) // 2)
             if len(taken) == 1:
                 log.exception("a schedule cannot fire")
-                self._store.write(set_aside, taken[0], f"{type(error).__name__}: {error}"[:500])
+                self._store.write(pause_broken, taken[0], f"{type(error).__name__}: {error}"[:500])
             return 0
         self._batch = min(BATCH, self._batch * 2)
-        return 0 if taken else 0.01  # what is due is in another scheduler's hands
+        return 0 if taken else 0.01  # another scheduler has locked what is due
 
     def _fire(self, tx: Transaction, taken: list[int]) -> None:
         fire_due(tx, self._heartbeat.watched_since(tx.now), self._batch, taken)

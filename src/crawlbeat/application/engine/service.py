@@ -87,8 +87,8 @@ class Engine:
             self._working.start()
 
     def stop(self, grace: float) -> None:
-        """Work in hand gets `grace` seconds to end, and is then handed back."""
-        for loop in self._loops:  # all at once, lest each sit out a database's timeout in turn
+        """Running tasks get `grace` seconds to end, and are then requeued."""
+        for loop in self._loops:  # signal all first, so that their database timeouts overlap
             loop.ask_to_stop()
         for loop in self._loops:
             loop.stop()

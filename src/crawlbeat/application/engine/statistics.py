@@ -45,8 +45,8 @@ def count_ending(
             schedule.pause(f"{schedule.failures_in_a_row} runs in a row failed")
 
 
-def take_back_ending(run: Run, schedule: Schedule) -> None:
-    """A run that is retried still counts once, by how it ends in the end."""
+def uncount_ending(run: Run, schedule: Schedule) -> None:
+    """Removes a retried run from the statistics, so that only its final ending counts."""
     schedule.running_count += 1
     if run.started_at:
         schedule.total_runs -= 1

@@ -13,7 +13,7 @@ from typing import Any
 from crawlbeat.application.engine.claiming import Claim, WorkerId, claim, release_hosts
 from crawlbeat.application.engine.committer import Committer
 from crawlbeat.application.engine.handler import Handler, LeasedTask, LeaseLost, Outcome, Pacer
-from crawlbeat.application.engine.lanes import MOST_A_CLAIM, Lanes
+from crawlbeat.application.engine.lanes import MAX_PER_CLAIM, Lanes
 from crawlbeat.application.engine.leases import Leases
 from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Store, Transaction
 from crawlbeat.domain.common.errors import Unavailable
@@ -102,8 +102,8 @@ class Worker:
         for lane, count in Counter(each.task.lane for each in result.leased_tasks).items():
             if count == room[lane]:
                 self._lanes.mark_ready(lane)
-            if count == MOST_A_CLAIM and not lane.startswith(HOST_LANE):
-                self._committer.give_way()
+            if count == MAX_PER_CLAIM and not lane.startswith(HOST_LANE):
+                self._committer.defer()
 
     async def _lanes_with_work(self) -> list[str]:
         return await self._off_loop(self._store.read, _pending_lanes)
@@ -124,7 +124,7 @@ class Worker:
 
     async def _attempt(self, leased: LeasedTask) -> Outcome:
         task = leased.task
-        if self.leases.may_have_run_out(leased):  # frozen since the claim
+        if self.leases.may_have_run_out(leased):  # the process was suspended after the claim
             return Postponed(0, "its worker was too slow to start it")
         try:
             return await self._handlers[task.kind](leased)
@@ -146,7 +146,7 @@ class Worker:
         else:
             outcome = Postponed(0, "handed back by its worker")
         self._committer.add((leased, outcome), is_last=not self._running)
-        if not leased.host:  # a page counts until its links, or its host's pause, are stored
+        if not leased.host:  # a page fills its lane until its outcome is committed
             self._lanes.remove(leased.task.lane)
             self._wake.set()
 

@@ -1,4 +1,4 @@
-"""Starting, cancelling and retrying runs by hand. Callers check permissions first."""
+"""Starts, cancels and retries runs for users. Callers check permissions first."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import RunMaker
-from crawlbeat.application.engine.statistics import take_back_ending
+from crawlbeat.application.engine.statistics import uncount_ending
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
 from crawlbeat.domain.common.ids import new_uuid
@@ -119,7 +119,7 @@ def _retry_step(run_writer: RunWriter, run: Run, name: str) -> None:
     ids = tx.task_queries.ids_of_step(run.id, name, (TaskStatus.FAILED, TaskStatus.CANCELLED))
     is_crawl = run_writer.workflow(run).step(name).crawl is not None
     if not ids or (is_crawl and (run.tasks_pruned or state.is_suspect)):
-        # Nothing of it failed, or what it read is gone or in doubt: it starts over.
+        # Start the step over: no task failed, or its pages were pruned or are suspect.
         tx.tasks.delete_of_step(run.id, name)
         run.steps[name] = StepState()
         return
@@ -140,7 +140,7 @@ def _retry_step(run_writer: RunWriter, run: Run, name: str) -> None:
 def _reopen(run_writer: RunWriter, run: Run) -> None:
     for schedule in run_writer.tx.schedules.lock([run.schedule_id] if run.schedule_id else []):
         _refuse_if_full(schedule)
-        take_back_ending(run, schedule)
+        uncount_ending(run, schedule)
         run_writer.schedules[schedule.id] = schedule
     run.status, run.started_at = Status.RUNNING, run_writer.tx.now
     run.error = run.finished_at = run.duration_ms = None

@@ -1,7 +1,7 @@
 """Ending the work of something that is being deleted. Callers check permissions first."""
 
 from crawlbeat.application.engine.run_writer import RunWriter
-from crawlbeat.application.engine.scheduler import write_off_overdue
+from crawlbeat.application.engine.scheduler import skip_overdue
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.execution.run import OPEN, Status
@@ -13,7 +13,7 @@ _DELETED = "its schedule was deleted"
 def mark_deleted(tx: Transaction, schedule: Schedule, *, stop_running: bool = False) -> None:
     """Soft-delete a locked schedule, and cancel its waiting runs."""
     run_writer = RunWriter(tx, [schedule])
-    write_off_overdue(run_writer, schedule, _DELETED)
+    skip_overdue(run_writer, schedule, _DELETED)
     open_runs = schedule.waiting_count + schedule.running_count
     for status in OPEN if stop_running else (Status.PENDING,):
         for run in run_writer.lock_of_schedule(schedule, status, open_runs) if open_runs else ():

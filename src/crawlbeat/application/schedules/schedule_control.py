@@ -4,7 +4,7 @@ from datetime import datetime
 
 from crawlbeat.application.accounts import access
 from crawlbeat.application.engine.run_writer import RunWriter
-from crawlbeat.application.engine.scheduler import write_off_overdue
+from crawlbeat.application.engine.scheduler import skip_overdue
 from crawlbeat.application.runs import control
 from crawlbeat.application.runs.runs import run_views
 from crawlbeat.application.runs.views import RunView
@@ -83,7 +83,7 @@ def pause(tx: Transaction, schedule: Schedule) -> None:
     """Of a locked schedule, with no check of permissions."""
     if schedule.is_active:
         run_writer = RunWriter(tx, [schedule])
-        write_off_overdue(run_writer, schedule, "it was paused")
+        skip_overdue(run_writer, schedule, "it was paused")
         schedule.pause(BY_A_USER)
         run_writer.save()
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.engine.run_writer import RunWriter
-from crawlbeat.application.engine.scheduler import write_off_overdue
+from crawlbeat.application.engine.scheduler import skip_overdue
 from crawlbeat.application.pagination import Page
 from crawlbeat.application.ports import given
 from crawlbeat.application.schedules.recipe_conflicts import refuse_rival_recipes
@@ -132,7 +132,7 @@ def edit_schedule(tx: Transaction, schedule: Schedule, spec: Spec) -> Schedule:
     edited = with_spec(schedule, spec, tx.now)
     if timing_of(edited) != timing_of(schedule):
         run_writer = RunWriter(tx, [schedule])
-        write_off_overdue(run_writer, schedule, "its timing was changed")
+        skip_overdue(run_writer, schedule, "its timing was changed")
         if schedule.next_run_at and schedule.next_run_at <= tx.now:
             run_writer.save()
             edited = with_spec(schedule, spec, tx.now)

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from crawlbeat.domain.execution.task import STEP_LANE
 
-# What a process says of itself in its heartbeat, beside the Python functions that it can run.
+# The roles that a process lists in its heartbeat, beside the Python functions that it can run.
 RELAYS = "broker:relay"  # only while it reaches the broker
 CONSUMES = "broker:worker"
-ATTENDS = "run:"  # and the id of the one run that it works on, without the broker
+SERVES_RUN = "run:"  # and the id of the one run that it works on, without the broker
 
 COMMON_QUEUE = ""
 MAX_REFUSALS = 3
@@ -23,7 +23,7 @@ def queue_of(lane: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class PublishedTask:
-    """A task as the relay saw it. If it is seen otherwise later, a worker has had it since."""
+    """A task as the relay last read it. If its row differs later, a worker has claimed it."""
 
     task_id: int
     lane: str
@@ -33,11 +33,11 @@ class PublishedTask:
     expected_by: datetime | None
 
     def next_expected_by(self, now: datetime, lease: timedelta) -> datetime:
-        """Waiting as long again as it has waited so far doubles the time between copies."""
+        """When to send it again. The time between copies doubles, up to a limit."""
         return now + min(max(lease, now - self.updated_at), lease * _LONGEST_WAIT_IN_LEASES)
 
     def is_long_overdue(self, now: datetime) -> bool:
-        """So late that it counts as lost even though its queue has never been seen empty."""
+        """Whether it counts as lost even though its queue has never been seen empty."""
         assert self.expected_by
         waited = self.expected_by - self.updated_at
         return now > self.expected_by + waited * _PATIENCE_WITH_A_LONG_QUEUE

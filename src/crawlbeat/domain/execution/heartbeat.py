@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 HEARTBEAT = timedelta(seconds=2)
 # A process that was silent for longer was down, asleep or cut off, not merely busy.
 SILENCE = timedelta(seconds=15)
-# What was written further in the future than this shows that the clock has been set back since.
+# A stored time that lies further ahead than this shows that the clock was set back.
 # A transaction that waited for a lock sees a smaller gap, and a smaller step is just waited out.
 SET_BACK = timedelta(seconds=60)
 

@@ -23,7 +23,7 @@ class HostPace:
 
 
 ONE_RUN = "run-"  # begins the name of a worker that serves a single run
-TURN_SECONDS = 5.0
+TIME_SLICE_SECONDS = 5.0
 
 
 @dataclass(slots=True)
@@ -73,11 +73,11 @@ class Host:
         """Hold the host for more work, if it is free or already this worker's."""
         rival = self.wanted_by if self.wanted_until and self.wanted_until > now else None
         if self.holder not in (None, worker) and self.held_until and self.held_until > now:
-            # A worker of one run cannot do the other's pages, so those two take turns.
+            # A single-run worker cannot fetch the other's pages, so the two share the host.
             if rival in (None, worker) and ONE_RUN in (worker[:4], (self.holder or "")[:4]):
                 self.wanted_by, self.wanted_until = worker, now + timedelta(seconds=2)
             return False
-        if rival not in (None, worker) and (self.holder != worker or held_for > TURN_SECONDS):
+        if rival not in (None, worker) and (self.holder != worker or held_for > TIME_SLICE_SECONDS):
             return False
         if self.is_paused(now):
             return False
@@ -92,7 +92,7 @@ class Host:
         self.wait(pace.wait, now)
 
     def pause(self, seconds: float, reason: str, now: datetime) -> None:
-        # Pauses are added up, not timed, so that a laptop's night does not count as waiting.
+        # Pauses are added up, not timed, so that a suspended machine does not count as waiting.
         if not self.is_paused(now):
             self.waited, self.pause_seconds = self.waited + self.pause_seconds, seconds
         self.pause_reason = reason

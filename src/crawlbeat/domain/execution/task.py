@@ -57,7 +57,7 @@ class Task:
     user_id: int = 0
     schedule_id: int | None = None
     seller_id: int | None = None
-    turn: int = 0  # its place in the lane
+    priority: int = 0  # the lowest in a lane goes first
     status: str = TaskStatus.WAITING
     retry_count: int = 0
     lost_leases: int = 0
@@ -81,7 +81,7 @@ class Task:
         return self.max_retries == 0 and self.kind in ("job", "python", "http")
 
     def delay_after_lost_lease(self) -> float:
-        """Scatters a batch that keeps dying, so that only the task that kills goes on failing."""
+        """Random delays split up a batch that keeps crashing, so that only the culprit fails."""
         return random.uniform(0, 20 * (self.lost_leases - 4)) if self.lost_leases > 4 else 0.0
 
 

@@ -1,4 +1,4 @@
-"""Between a function and the import path that it is stored by."""
+"""Converts between a function and the import path under which it is stored."""
 
 import inspect
 import os
@@ -75,7 +75,7 @@ def _member(module: ModuleType, name: str) -> Any:
 
 @cache
 def _this_script() -> str:
-    """Every script is `__main__`, so its functions are stored under where it is."""
+    """Every script is `__main__`, so its functions are stored under its path."""
     main = sys.modules["__main__"]
     spec, file = getattr(main, "__spec__", None), getattr(main, "__file__", "")
     if spec and spec.name not in _MAIN:  # python -m

@@ -1,4 +1,4 @@
-"""From the library's keywords, which are APScheduler's where it has one, to a schedule's fields."""
+"""Turns the library's keywords into a schedule's fields. Most are APScheduler's keywords."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
@@ -87,7 +87,7 @@ def job_of(path: str, retries: int | None) -> JobSpec:
 
 
 def in_keywords(error: Invalid) -> Invalid:
-    """The refusal of a schedule's field, under the name that the caller gave it by."""
+    """Renames the field of an error to the keyword that the caller used."""
     return Invalid(error.message, field=_KEYWORDS.get(error.field or "", error.field))
 
 

@@ -1,4 +1,4 @@
-"""What the library tells of a job and of its runs."""
+"""The `Job` and `JobRun` records that the library returns."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

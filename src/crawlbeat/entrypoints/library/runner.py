@@ -1,4 +1,4 @@
-"""Which jobs this process can run, how many at a time, and the running of one."""
+"""Runs jobs, and decides which ones this process takes and how many at a time."""
 
 import asyncio
 import inspect
@@ -20,13 +20,13 @@ from crawlbeat.entrypoints.library.functions import Function
 
 log = logging.getLogger(__name__)
 
-MOST_ASYNC_JOBS = 1000
+MAX_ASYNC_JOBS = 1000
 _IMPORT_AGAIN_SECONDS = 30
 
 
 class Runner:
     def __init__(self, max_threads: int) -> None:
-        self._windows = {"threads": max_threads, "loop": MOST_ASYNC_JOBS}
+        self._windows = {"threads": max_threads, "loop": MAX_ASYNC_JOBS}
         self._functions: dict[str, Function] = {}  # by lane
         self._pools: dict[str, str] = {}
         self._import_after: dict[str, float] = {}

@@ -31,7 +31,7 @@ from crawlbeat.entrypoints.library.records import Job, JobRun, job_from, job_run
 from crawlbeat.entrypoints.library.runner import Runner
 from crawlbeat.settings import load_settings
 
-# Not "worker", which promises the health check that crawls are worked.
+# The role "worker" would tell the health check that this process runs crawls.
 _ROLES = ("scheduler", "library")
 _PAGE = 1000
 

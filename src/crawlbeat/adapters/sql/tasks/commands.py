@@ -93,7 +93,7 @@ class SqlOutboxCommands(Adapter):
                 "created_at": now,
                 "run_id": task.run_id,
                 "lane": task.lane,
-                "turn": task.turn,
+                "turn": task.priority,
             }
             for task in batch
         ]

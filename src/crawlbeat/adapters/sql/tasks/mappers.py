@@ -5,7 +5,9 @@ from crawlbeat.adapters.sql.core.session import Row
 from crawlbeat.adapters.sql.tasks.tables import outbox, tasks
 from crawlbeat.domain.execution.task import OutboxMessage, Task
 
-TASK_COLUMNS = columns_of(Task, tasks, schedule_id="crawl_scheduler_id", uuid="crawl_task_id")
+TASK_COLUMNS = columns_of(
+    Task, tasks, schedule_id="crawl_scheduler_id", uuid="crawl_task_id", priority="turn"
+)
 OUTBOX_COLUMNS = columns_of(
     OutboxMessage,
     outbox,
@@ -31,7 +33,7 @@ def task_row(task: Task) -> dict[str, Any]:
         "step": task.step,
         "kind": task.kind,
         "lane": task.lane,
-        "turn": task.turn,
+        "turn": task.priority,
         "dedupe_key": task.dedupe_key,
         "payload": task.payload,
         "max_retries": task.max_retries,

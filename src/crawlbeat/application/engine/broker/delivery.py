@@ -56,7 +56,7 @@ def claim_delivered(
     delivered: Mapping[str, Collection[int]],
     held_for: Mapping[str, float],
 ) -> Claim:
-    """`delivered` is task ids by lane. Those whose host is not to be had go back to the outbox."""
+    """`delivered` is task ids by lane. Those of a paused or leased host return to the outbox."""
     result = Claim()
     hosts = take_hosts(tx, who, delivered, held_for, result)
     published_tasks = tx.broker.lock([id_ for ids in delivered.values() for id_ in ids])
@@ -76,7 +76,7 @@ def claim_delivered(
         for published_task in published_tasks
         if published_task.lane not in result.refused
     ]
-    # That they arrived is the broker's confirmation, if the relay has not yet recorded it.
+    # The relay may not have recorded the sending yet. Their arrival proves it.
     early = [published_task.task_id for published_task in ours if published_task.status in QUEUED]
     tx.outbox.update_status(early, OutboxStatus.COMPLETED)
     result.leased_tasks = lease_tasks(
@@ -85,7 +85,7 @@ def claim_delivered(
     return result
 
 
-def give_back(tx: Transaction, task_ids: Collection[int]) -> None:
+def requeue(tx: Transaction, task_ids: Collection[int]) -> None:
     """Put tasks that were sent, and not claimed, into the outbox again. No retry is spent."""
     _rearm(tx, [published_task.task_id for published_task in tx.broker.lock(task_ids)])
 
@@ -99,7 +99,7 @@ class Recall:
 
     def step(self) -> float:
         if ids := self.store.read(self._stranded):
-            self.store.write(give_back, ids[:BATCH])
+            self.store.write(requeue, ids[:BATCH])
         return 1
 
     def _stranded(self, tx: Transaction) -> list[int]:

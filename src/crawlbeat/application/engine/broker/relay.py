@@ -1,4 +1,4 @@
-"""The relay's pass: outbox to broker. No transaction is open while it talks to the broker."""
+"""Sends tasks from the outbox to the broker. No transaction is open while it sends."""
 
 import logging
 import time
@@ -8,13 +8,13 @@ from datetime import datetime, timedelta
 from crawlbeat.application.engine.broker import delivery
 from crawlbeat.application.engine.broker.dispatch import (
     BATCH,
-    MOST_A_PASS,
+    MAX_PER_PASS,
     Batch,
     Dispatcher,
     Fleet,
 )
 from crawlbeat.application.engine.broker.ports import Broker
-from crawlbeat.application.engine.lanes import MOST_A_CLAIM
+from crawlbeat.application.engine.lanes import MAX_PER_CLAIM
 from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Store, Transaction
 from crawlbeat.domain.common.errors import Unavailable
 from crawlbeat.domain.execution.broker import COMMON_QUEUE, RELAYS, PublishedTask, queue_of
@@ -71,7 +71,7 @@ class Relay:
             return min(backoff(self._outages, 0.25), LONGEST_BACKOFF_SECONDS)
         if batches:
             return 0.005
-        # With very many lanes a look takes a while, and must not take the whole of a core.
+        # With very many lanes a pass is slow, so sleep longer to leave CPU for other work.
         return max(BUSY_POLL_SECONDS if self._dispatcher.is_busy else POLL_SECONDS, looked_for * 2)
 
     def _look(self, tx: Transaction) -> tuple[Fleet, list[Batch], datetime, list[PublishedTask]]:
@@ -83,7 +83,7 @@ class Relay:
         return fleet, self._dispatcher.next_batches(tx, fleet), tx.now, mine
 
     def _lost(self, fleet: Fleet, overdue: list[PublishedTask], now: datetime) -> list[Batch]:
-        """A task that no worker has claimed although its queue is empty is not in that queue."""
+        """If a queue is empty and nobody has claimed its task, the broker has lost that task."""
         by_lane = defaultdict(list)
         for published_task in overdue:
             by_lane[published_task.lane].append(published_task)
@@ -91,11 +91,11 @@ class Relay:
         batches: list[Batch] = []
         for lane, published_tasks in by_lane.items():
             if not fleet.workers_for(lane):
-                if lane.startswith(STEP_LANE):  # in the outbox it has a way to end
+                if lane.startswith(STEP_LANE):  # only in the outbox can it fail as unclaimed
                     ids = [
-                        published_task.task_id for published_task in published_tasks[:MOST_A_PASS]
+                        published_task.task_id for published_task in published_tasks[:MAX_PER_PASS]
                     ]
-                    self._store.write(delivery.give_back, ids)
+                    self._store.write(delivery.requeue, ids)
                 continue
             if (queue := queue_of(lane)) not in backlogs:
                 backlogs[queue] = self._backlog(queue)
@@ -105,7 +105,7 @@ class Relay:
                     for published_task in published_tasks
                     if published_task.is_long_overdue(now)
                 ]
-            size = MOST_A_CLAIM if lane.startswith(HOST_LANE) else BATCH
+            size = MAX_PER_CLAIM if lane.startswith(HOST_LANE) else BATCH
             batches += [
                 published_tasks[at : at + size] for at in range(0, len(published_tasks), size)
             ]
@@ -117,7 +117,7 @@ class Relay:
         until = time.monotonic() + _LONGEST_PASS_SECONDS
         try:
             for batch in batches:
-                if time.monotonic() > until or len(confirmed) > MOST_A_PASS:
+                if time.monotonic() > until or len(confirmed) > MAX_PER_PASS:
                     break
                 self._publish(batch, confirmed)
         finally:
@@ -157,4 +157,4 @@ class Relay:
         except Unavailable as error:
             if queue == COMMON_QUEUE:
                 raise _Outage(error.message) from error
-            return 0  # sending to it tells a broken queue from an outage
+            return 0  # the next send shows whether the queue or the broker is down

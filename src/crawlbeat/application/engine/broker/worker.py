@@ -5,12 +5,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 
-from crawlbeat.application.engine.broker.delivery import BATCH, claim_delivered, give_back
+from crawlbeat.application.engine.broker.delivery import BATCH, claim_delivered, requeue
 from crawlbeat.application.engine.claiming import Claim
 from crawlbeat.application.engine.worker import Worker
 from crawlbeat.domain.common.errors import Unavailable
 
-# A task for which this worker has no room so long goes back, since another may have room.
+# A task that finds no room for this long is requeued, since another worker may have room.
 KEPT_SECONDS = 2.0
 
 
@@ -33,7 +33,7 @@ class ReceivingWorker(Worker):
             self._soon(self._receive, lane, task_ids)
         else:
             with suppress(Unavailable):  # then the relay sends them again
-                self._store.write(give_back, task_ids)
+                self._store.write(requeue, task_ids)
 
     def _receive(self, lane: str, task_ids: list[int]) -> None:
         self._delivered[lane] = self._delivered.get(lane, {}) | dict.fromkeys(
@@ -77,7 +77,7 @@ class ReceivingWorker(Worker):
         for lane, tasks in list(self._delivered.items()):
             ids += self._forget(lane, [id_ for id_, at in tasks.items() if at <= came_before])
         for start in range(0, len(ids), BATCH):
-            await self._off_loop(self._store.write, give_back, ids[start : start + BATCH])
+            await self._off_loop(self._store.write, requeue, ids[start : start + BATCH])
 
     def _forget(self, lane: str, ids: Collection[int]) -> set[int]:
         for id_ in ids:

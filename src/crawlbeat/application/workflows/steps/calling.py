@@ -1,4 +1,4 @@
-"""Calling other people's functions, so that one that blocks, raises or exits stalls nothing."""
+"""Calls users' functions, so that one that blocks, raises or exits stalls nothing else."""
 
 import asyncio
 import inspect
@@ -153,7 +153,7 @@ def _failure(error: BaseException, retries_any_error: bool) -> TaskFailure:
 
 
 class _Threads:
-    """Unlike an executor's, these never make a call queue, nor the process wait at its exit."""
+    """Daemon threads, made on demand. An executor would queue calls and delay the exit."""
 
     def __init__(self) -> None:
         self._calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
@@ -180,7 +180,7 @@ _loops: dict[Callable[..., Any], asyncio.AbstractEventLoop] = {}
 
 
 def _loop_of(function: Callable[..., Any]) -> asyncio.AbstractEventLoop:
-    """Always the same one, so that the function can keep connections between calls."""
+    """A function always gets the same loop, so that it can keep connections between calls."""
     if function not in _loops:
         _loops[function] = loop = asyncio.new_event_loop()
         threading.Thread(target=_run_for_good, args=(loop,), daemon=True).start()

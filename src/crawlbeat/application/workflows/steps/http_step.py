@@ -25,7 +25,7 @@ class HttpStep:
         secrets: Mapping[str, str] = {}
         if names := templates.secret_names(work.step):
             secrets = await asyncio.to_thread(self.secrets_of, work.run.user_id, names)
-        # One that stands in a host name comes back in lower case.
+        # A secret in a host name is lower-cased in errors, so hide that spelling too.
         hidden = {**secrets, **{f"{name}.": value.lower() for name, value in secrets.items()}}
         try:
             async with attempts.time_limit(work):

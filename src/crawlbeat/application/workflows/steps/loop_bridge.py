@@ -1,4 +1,4 @@
-"""Passing callbacks from one event loop to another, with one wake-up for a whole burst."""
+"""Passes callbacks from one event loop to another, with one wake-up for a whole burst."""
 
 import asyncio
 from collections.abc import Callable

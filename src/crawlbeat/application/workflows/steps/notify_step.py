@@ -1,13 +1,12 @@
-"""The `notify` step. It is done once its delivery is committed, however the channel fares."""
+"""The `notify` step. It ends once its delivery is queued, and does not wait for the channel."""
 
-from typing import Any
-
-from crawlbeat.application.alerts.delivery import change_range, delivery, queue, words
+from crawlbeat.application.alerts.delivery import delivery_task, queue
 from crawlbeat.application.engine.handler import Done, LeasedTask
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.application.workflows.steps import attempts
 from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.alerts.channels import Criteria
+from crawlbeat.domain.alerts.deliveries import ChangeRange, ChangeSource, Delivery, MessageText
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from crawlbeat.domain.execution.run import Status
 from crawlbeat.domain.workflows.model import Notify
@@ -19,12 +18,12 @@ def notify(tx: Transaction, work: LeasedTask) -> Done:
     assert wish
     if not (found := tx.channel_queries.matching(OwnerScope(run.user_id), name=wish.channel)):
         raise TaskFailure(ErrorClass.VALIDATION, f'there is no channel "{wish.channel}"')
-    if not (content := _content(tx, work, wish)):
+    if not (delivery := _delivery(tx, work, wish, found[0].id)):
         return Done()
-    return Done(effect=lambda tx: queue(tx, [delivery(run.user_id, found[0].id, **content)]))
+    return Done(effect=lambda tx: queue(tx, [delivery_task(run.user_id, delivery)]))
 
 
-def _content(tx: Transaction, work: LeasedTask, wish: Notify) -> dict[str, Any] | None:
+def _delivery(tx: Transaction, work: LeasedTask, wish: Notify, channel_id: int) -> Delivery | None:
     run, values = work.run, attempts.template_values(work)
     earlier = attempts.earlier_steps(work)
     title = render(wish.title or "", values, "header")
@@ -41,9 +40,11 @@ def _content(tx: Transaction, work: LeasedTask, wish: Notify) -> dict[str, Any] 
         elif title and not body and not any(step.crawl for step in work.workflow.steps):
             body = title  # there will never be changes to list under it
         if body:
-            return {"message": words("workflow.message", title or subject, body, data)}
+            return Delivery(
+                channel_id, MessageText("workflow.message", title or subject, body, data)
+            )
     if not (last_id := tx.item_queries.last_change_id(run_id=run.id)):
         return None
-    changes = change_range(0, last_id, [criteria], run_id=run.id)
+    changes = ChangeRange(0, last_id, [criteria], ChangeSource(run_id=run.id))
     footer = "".join(f"\n\nExport: {file['link']}" for file in files)
-    return {"changes": changes, "title": title, "body": body, "footer": footer, "data": data}
+    return Delivery(channel_id, changes=changes, title=title, body=body, footer=footer, data=data)
