@@ -4,10 +4,11 @@ import pytest
 
 from crawlbeat.application.accounts import secrets
 from crawlbeat.application.alerts import alert_rules, channels
-from crawlbeat.application.alerts.delivery import delivery, queue, words
+from crawlbeat.application.alerts.delivery import delivery_task, queue
 from crawlbeat.application.catalogue import sellers
 from crawlbeat.application.engine.retention import Retention
 from crawlbeat.application.health import health
+from crawlbeat.domain.alerts.deliveries import Delivery, MessageText
 from crawlbeat.domain.common.errors import Conflict, Invalid, NotFound
 from crawlbeat.domain.execution.failures import ErrorClass, TaskFailure
 from tests.support.receivers import WebhookReceiver
@@ -45,8 +46,8 @@ def test_a_dead_channel_is_visible_delays_no_other_and_gets_the_same_message_lat
 
 @pytest.mark.parametrize("database_kind", ["sqlite"])
 def test_a_delivery_is_retried_for_more_than_a_day(desk):
-    message = words("test", "title", "body", {})
-    desk.store.write(lambda tx: queue(tx, [delivery(desk.user, 1, message=message)]))
+    message = MessageText("test", "title", "body")
+    desk.store.write(lambda tx: queue(tx, [delivery_task(desk.user, Delivery(1, message))]))
     while desk.clock.now - desk.started < timedelta(hours=30):
         desk.complete_tasks(desk.claim(), TaskFailure(ErrorClass.VALIDATION, "refused", 0))
         desk.clock.now = desk.rows("crawl_task_outbox")[0].available_at

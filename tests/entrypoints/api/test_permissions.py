@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from crawlbeat.application.alerts.delivery import delivery, queue
+from crawlbeat.application.alerts.delivery import delivery_task, queue
 from crawlbeat.domain.accounts.scope import ALL_OWNERS
+from crawlbeat.domain.alerts.deliveries import Delivery
 from crawlbeat.domain.workflows.exports import ExportFile
 from tests.support.api import CALL, CRAWL, user_named
 from tests.support.stock import add_items, change_price
@@ -130,7 +131,7 @@ def things(store, client, name):
 
 def add_export_and_delivery(tx, channel_uuid):
     (channel,) = tx.channel_queries.matching(ALL_OWNERS, uuid=channel_uuid)
-    queue(tx, [delivery(channel.user_id, channel.id)])
+    queue(tx, [delivery_task(channel.user_id, Delivery(channel.id))])
     file = ExportFile(channel.user_id, 0, None, "items", "csv", tx.now, tx.now + timedelta(1), True)
     tx.exports.add([file])
     return file.uuid

@@ -57,7 +57,7 @@ class Dialect(ABC):
 
     def update(self, table: sa.Table, columns: Columns, key: str) -> str:
         return (
-            f"UPDATE {self.name(table)} AS t SET {self._leased_tasks(columns, key)}"
+            f"UPDATE {self.name(table)} AS t SET {self._assignments(columns, key)}"
             f" FROM {self.rows(columns)} WHERE t.{self.quote(key)} = {self.value(table.c[key])}"
         )
 
@@ -94,7 +94,7 @@ class Dialect(ABC):
         """Hold off other processes that would migrate."""
         yield
 
-    def _leased_tasks(self, columns: Columns, key: str, prefix: str = "") -> str:
+    def _assignments(self, columns: Columns, key: str, prefix: str = "") -> str:
         return ", ".join(
             f"{prefix}{self.quote(column.name)} = {self.value(column)}"
             for column in columns
@@ -218,7 +218,7 @@ class MySQL(Dialect):
         return (
             f"UPDATE {self.rows(columns)} STRAIGHT_JOIN {table.name} AS t"
             f" ON t.{self.quote(key)} = {self.value(table.c[key])}"
-            f" SET {self._leased_tasks(columns, key, 't.')}"
+            f" SET {self._assignments(columns, key, 't.')}"
         )
 
     def on_conflict(self, table: sa.Table, key: Sequence[str], values: dict[str, str]) -> str:
