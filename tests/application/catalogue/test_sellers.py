@@ -118,7 +118,7 @@ def test_deleting_a_seller_asks_first_and_leaves_nothing_going(do, store, user, 
     sellers.delete_seller(store, user, "shop.example", purge=True)
     assert do(runs.read_run, run["id"])["status"] == "cancelled"
     assert do(sellers.list_sellers)["items"] == do(schedules.list_schedules)["items"] == []
-    assert do(queries.count_changes) == {}
+    assert do(queries.list_changes)["items"] == []
     assert not store.read(lambda tx: tx.seller_queries.has_items(items[0].seller_id))
     with pytest.raises(Conflict, match="seller was deleted"):
         do(runs.retry_run, run["id"])

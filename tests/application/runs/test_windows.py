@@ -32,9 +32,9 @@ def test_short_pages_lose_nothing(blank_database_url, monkeypatch):
             return found
 
         new = [uuid(number) for number in RARE]
-        assert ids(queries.browse_changes, kinds=["new"]) == new[::-1]
+        assert ids(queries.list_changes, kinds=["new"]) == new[::-1]
         for follow in ("next_cursor", "resume_cursor"):
-            assert ids(queries.browse_changes, follow, newest_first=False, kinds=["new"]) == new
+            assert ids(queries.list_changes, follow, newest_first=False, kinds=["new"]) == new
         assert ids(runs.list_runs, workflow=crawl) == [uuid(number) for number in (4, 3, 2, 1)]
         failed = [uuid(number) for number in (301, 201, 101, 1)]
         assert ids(tasks.list_tasks, status="FAILED") == failed

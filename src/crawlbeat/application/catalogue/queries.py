@@ -8,7 +8,6 @@ from typing import Any, cast, get_args
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.catalogue import queries
 from crawlbeat.application.catalogue.ports import ChangeFilter, ItemFilter
 from crawlbeat.application.catalogue.views import (
     ChangePage,
@@ -27,6 +26,9 @@ from crawlbeat.domain.common.time import in_zone, iso, parse_moment, shown_time
 from crawlbeat.domain.workflows.model import ChangeKind
 
 MAX_HISTORY = 5000
+MOST_CHOICES = 500
+# One call searches at most this many rows, so a rare filter can give a short or empty page.
+WINDOW = 20_000
 _CORRECTION = ("field", "old", "new", "reason")
 
 Since = datetime | str | None
@@ -79,8 +81,10 @@ def list_items(
     cursor: str | None = None,
     **filters: Any,
 ) -> Page[ItemView]:
-    """`filters` are those of `item_filter`."""
-    return item_page(tx, item_filter(tx, user, **filters), limit, cursor)
+    wanted = item_filter(tx, user, **filters)
+    horizon = tx.item_queries.item_horizon(wanted, pagination.after_id(cursor), WINDOW)
+    page = item_page(tx, replace(wanted, up_to_id=horizon), limit, cursor)
+    return {"items": page["items"], "next_cursor": page["next_cursor"] or _cursor(horizon)}
 
 
 def list_changes(
@@ -92,13 +96,33 @@ def list_changes(
     newest_first: bool = False,
     **filters: Any,
 ) -> ChangePage:
-    """`filters` are those of `change_filter`."""
-    return change_page(tx, change_filter(tx, user, **filters), limit, cursor, newest_first)
+    wanted = change_filter(tx, user, **filters)
+    horizon = tx.item_queries.change_horizon(
+        wanted, pagination.after_id(cursor), WINDOW, newest_first
+    )
+    near = replace(wanted, down_to_id=horizon) if newest_first else replace(wanted, last_id=horizon)
+    page = change_page(tx, near, limit, cursor, newest_first)
+    if horizon and not page["next_cursor"]:
+        page["next_cursor"] = pagination.cursor_at(horizon)
+        # Or a poll for something rare would search the same window for ever.
+        resume_id = max(horizon, pagination.after_id(page["resume_cursor"]))
+        page["resume_cursor"] = pagination.cursor_at(resume_id)
+    return page
 
 
-def count_changes(tx: Transaction, user: User, /, **filters: Any) -> dict[str, int]:
-    """By kind."""
-    return tx.item_queries.count_changes(change_filter(tx, user, **filters))
+def tally_changes(tx: Transaction, user: User, since: datetime) -> tuple[dict[str, int], bool]:
+    """Counts by kind, and whether there may be more than were counted."""
+    wanted = change_filter(tx, user, since=since)
+    horizon = tx.item_queries.change_horizon(wanted, 0, WINDOW)
+    counts = tx.item_queries.count_changes(replace(wanted, down_to_id=horizon))
+    return counts, sum(counts.values()) >= WINDOW
+
+
+def seller_names(tx: Transaction, user: User, including: str | None = None) -> dict[str, str]:
+    """The first few hundred by their ids, in the order of their names, to choose from."""
+    found = tx.seller_queries.matching(access.scope_of(user), MOST_CHOICES)
+    found += [access.seller(tx, user, including)] if including else []
+    return {each.uuid: each.name for each in sorted(found, key=lambda each: each.name.casefold())}
 
 
 def read_item(tx: Transaction, user: User, ref: str) -> ItemView:
@@ -242,57 +266,6 @@ def _percent(old: str | None, new: str | None) -> float | None:
         return round(float((Decimal(new or "") / Decimal(old or "") - 1) * 100), 2)
     except ArithmeticError:  # one of them is no number, or the old one is nought
         return None
-
-
-WINDOW = 20_000
-MOST_CHOICES = 500
-
-
-def browse_items(
-    tx: Transaction, user: User, /, limit: int, cursor: str | None = None, **filters: Any
-) -> Page[ItemView]:
-    wanted = queries.item_filter(tx, user, **filters)
-    horizon = tx.item_queries.item_horizon(wanted, pagination.after_id(cursor), WINDOW)
-    page = queries.item_page(tx, replace(wanted, up_to_id=horizon), limit, cursor)
-    return {"items": page["items"], "next_cursor": page["next_cursor"] or _cursor(horizon)}
-
-
-def browse_changes(
-    tx: Transaction,
-    user: User,
-    /,
-    limit: int,
-    cursor: str | None = None,
-    newest_first: bool = True,
-    **filters: Any,
-) -> ChangePage:
-    wanted = queries.change_filter(tx, user, **filters)
-    horizon = tx.item_queries.change_horizon(
-        wanted, pagination.after_id(cursor), WINDOW, newest_first
-    )
-    near = replace(wanted, down_to_id=horizon) if newest_first else replace(wanted, last_id=horizon)
-    page = queries.change_page(tx, near, limit, cursor, newest_first)
-    if horizon and not page["next_cursor"]:
-        page["next_cursor"] = pagination.cursor_at(horizon)
-        # Or a poll for something rare would search the same window for ever.
-        resume_id = max(horizon, pagination.after_id(page["resume_cursor"]))
-        page["resume_cursor"] = pagination.cursor_at(resume_id)
-    return page
-
-
-def tally_changes(tx: Transaction, user: User, since: datetime) -> tuple[dict[str, int], bool]:
-    """Counts by kind, and whether there may be more than were counted."""
-    wanted = queries.change_filter(tx, user, since=since)
-    horizon = tx.item_queries.change_horizon(wanted, 0, WINDOW)
-    counts = tx.item_queries.count_changes(replace(wanted, down_to_id=horizon))
-    return counts, sum(counts.values()) >= WINDOW
-
-
-def seller_names(tx: Transaction, user: User, including: str | None = None) -> dict[str, str]:
-    """The first few hundred by their ids, in the order of their names, to choose from."""
-    found = tx.seller_queries.matching(access.scope_of(user), MOST_CHOICES)
-    found += [access.seller(tx, user, including)] if including else []
-    return {each.uuid: each.name for each in sorted(found, key=lambda each: each.name.casefold())}
 
 
 def _cursor(horizon: int | None) -> str | None:

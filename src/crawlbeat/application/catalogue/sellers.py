@@ -35,10 +35,6 @@ def create_seller(
     return seller_views(tx, [_add(tx, user.id, checked_seller(url, name, vars))])[0]
 
 
-def ensure_seller(tx: Transaction, user: User, url: str, name: str | None = None) -> SellerView:
-    return seller_views(tx, [seller_at(tx, user.id, url, name)])[0]
-
-
 def list_sellers(
     tx: Transaction,
     user: User,

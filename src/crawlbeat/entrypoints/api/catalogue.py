@@ -45,7 +45,7 @@ async def list_items(
     filters: dict[str, Any] = {"seller": seller_id or seller, "since": since, "search": search}
     filters |= {"availability": availability, "removed": _REMOVED[removed]}
     if format == "json":
-        return await caller.read(queries.browse_items, limit, cursor, **filters)
+        return await caller.read(queries.list_items, limit, cursor, **filters)
     store, wanted = caller.services.store, await caller.read(queries.item_filter, **filters)
     columns = []
     if format != "jsonl":
@@ -82,9 +82,7 @@ async def list_changes(
     filters: dict[str, Any] = {"seller": seller_id or seller, "since": since, "kinds": kind or ()}
     filters |= {"run": run_id, "item": item_id}
     if format == "json":
-        return await caller.read(
-            queries.browse_changes, limit, cursor, order == "newest", **filters
-        )
+        return await caller.read(queries.list_changes, limit, cursor, order == "newest", **filters)
     wanted = await caller.read(queries.change_filter, **filters)
     rows = exports.change_rows(caller.services.store, wanted, order == "newest")
     return download("changes", rows, exports.CHANGE_COLUMNS, format)

@@ -19,7 +19,7 @@ RANGES = {"1d": 1, "7d": 7, "30d": 30, "90d": 90}
 
 @pages.get("/products")
 def list_products(visit: DashboardRequest) -> Response:
-    found = visit.read(queries.browse_items, **visit.paging(), **_item_filters(visit))
+    found = visit.read(queries.list_items, **visit.paging(), **_item_filters(visit))
     names = visit.read(queries.seller_names, visit.query("seller"))
     return visit.page("products.html", items=found, sellers=names)
 
@@ -43,13 +43,15 @@ def show_product(visit: DashboardRequest, ref: str) -> Response:
         chart=chart_of(history["points"], visit.now, visit.zone, since),
         corrections=history["corrections"][:-11:-1],
         ranges=RANGES,
-        changes=visit.read(queries.browse_changes, 10, item=ref),
+        changes=visit.read(queries.list_changes, 10, newest_first=True, item=ref),
     )
 
 
 @pages.get("/changes")
 def list_changes(visit: DashboardRequest) -> Response:
-    found = visit.read(queries.browse_changes, **visit.paging(), **_change_filters(visit))
+    found = visit.read(
+        queries.list_changes, newest_first=True, **visit.paging(), **_change_filters(visit)
+    )
     names = visit.read(queries.seller_names, visit.query("seller"))
     return visit.page("changes.html", changes=found, sellers=names)
 

@@ -20,7 +20,7 @@ def overview(visit: DashboardRequest) -> Response:
         troubled=visit.read(sellers.list_sellers, limit=5, troubled=True),
         tally=tally,
         is_more=is_more,
-        changes=visit.read(queries.browse_changes, 8)["items"],
+        changes=visit.read(queries.list_changes, 8, newest_first=True)["items"],
         upcoming=visit.read(schedules.upcoming_schedules, 6),
         today=midnight.isoformat(),
     )

@@ -65,8 +65,8 @@ def show_seller(visit: DashboardRequest, ref: str) -> Response:
         "seller.html",
         seller=visit.read(sellers.read_seller, ref),
         coverage=visit.read(coverage.seller_coverage, ref),
-        items=visit.read(queries.browse_items, 8, seller=ref)["items"],
-        changes=visit.read(queries.browse_changes, 8, seller=ref)["items"],
+        items=visit.read(queries.list_items, 8, seller=ref)["items"],
+        changes=visit.read(queries.list_changes, 8, newest_first=True, seller=ref)["items"],
         schedules=visit.read(schedules.list_schedules, seller=ref, limit=10)["items"],
         runs=visit.read(runs.list_runs, seller=ref, limit=5)["items"],
     )
