@@ -69,7 +69,7 @@ def contents(store):
 def test_a_copy_keeps_every_value_and_id_there_and_back(
     source, blank_database_url, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(copying, "ROWS_A_PAGE", 5)
+    monkeypatch.setattr(copying, "ROWS_PER_PAGE", 5)
     fill(source)
     assert run(["db", "copy", blank_database_url]) == 0
     monkeypatch.setenv("CRAWLBEAT_DATABASE_URL", blank_database_url)

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from crawlbeat.adapters.files.sellers.rows import MAX_FILE_BYTES
-from crawlbeat.application.accounts.sign_in import MOST_FOR_A_PAIR
+from crawlbeat.application.accounts.sign_in import MAX_FAILURES_PER_PAIR
 from tests.support.servers import IS_ROOT, Server, program, spare_port
 
 EXAMPLE = Path(__file__).parents[2] / "deploy" / "nginx.conf"
@@ -110,7 +110,7 @@ def test_sign_in_attempts_are_counted_by_the_clients_own_address(site):
             site.client(address).post("/api/v1/auth/token", data=form, headers=headers).status_code
         )
 
-    assert {attempt("127.0.0.2") for _ in range(MOST_FOR_A_PAIR)} == {401}
+    assert {attempt("127.0.0.2") for _ in range(MAX_FAILURES_PER_PAIR)} == {401}
     assert attempt("127.0.0.2", **{"X-Forwarded-For": "127.0.0.4"}) == 429
     assert attempt("127.0.0.3") == 401
 

@@ -17,7 +17,7 @@ from crawlbeat.domain.execution.heartbeat import SILENCE
 from crawlbeat.domain.execution.task import OutboxStatus
 
 OLD_OUTBOX = timedelta(minutes=5)
-_MOST_OF_A_KIND = 10
+_MAX_PER_KIND = 10
 
 
 def health(tx: Transaction, user: User, *, host_rate: float) -> Health:
@@ -37,12 +37,12 @@ def health(tx: Transaction, user: User, *, host_rate: float) -> Health:
     if scope.is_all:
         problems += _outbox_problems(tx)
     problems += _schedule_problems(tx, scope)
-    for channel in tx.channel_queries.failing(scope, _MOST_OF_A_KIND):
+    for channel in tx.channel_queries.failing(scope, _MAX_PER_KIND):
         reason = (channel.error or "").rstrip(".")
         problems.append(f'Alerts do not reach the channel "{channel.name}": {reason}.')
-    for host in tx.status.paused_hosts(scope, _MOST_OF_A_KIND):
+    for host in tx.status.paused_hosts(scope, _MAX_PER_KIND):
         problems.append(f"{host.name} is paused: {(host.pause_reason or '').rstrip('.')}.")
-    problems += list(capacity_warnings(tx, host_rate, scope).values())[:_MOST_OF_A_KIND]
+    problems += list(capacity_warnings(tx, host_rate, scope).values())[:_MAX_PER_KIND]
     return {
         "ok": not problems,
         "problems": problems,
@@ -74,7 +74,7 @@ def _outbox_problems(tx: Transaction) -> Iterator[str]:
 def _schedule_problems(tx: Transaction, scope: OwnerScope) -> Iterator[str]:
     if late := tx.status.late_schedules(scope, tx.now - LATE):
         yield f"{counted(late, 'schedule')} {'is' if late == 1 else 'are'} over a minute late."
-    for schedule in tx.status.broken_schedules(scope, _MOST_OF_A_KIND):
+    for schedule in tx.status.broken_schedules(scope, _MAX_PER_KIND):
         reason = schedule.error or schedule.paused_reason or ""
         yield f'The schedule "{schedule.name}" has stopped: {reason.rstrip(".")}.'
 

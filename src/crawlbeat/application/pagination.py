@@ -32,7 +32,7 @@ def page[R, V](
     read: Callable[[int], Sequence[R]],
     show: Callable[[Sequence[R]], list[V]],
     position_of: Callable[[Any], tuple[int, ...]] = lambda row: (row.id,),
-) -> Page[V]:
+) -> ResultPage[V]:
     # One row more tells whether another page follows.
     rows = read(checked_count(limit, "limit", 1, MAX_LIMIT) + 1)
     following = cursor_at(*position_of(rows[limit - 1])) if len(rows) > limit else None
@@ -43,6 +43,6 @@ def search_text(text: str | None) -> str | None:
     return checked_text(text or "", "search", 200, prose=True) or None
 
 
-class Page[T](TypedDict):
+class ResultPage[T](TypedDict):
     items: list[T]
     next_cursor: str | None

@@ -176,5 +176,5 @@ class Store(Protocol):
     ) -> T:
         """One transaction. After a deadlock `work` is called again, so it changes no argument."""
 
-    def give_way(self) -> None:
+    def yield_write_lock(self) -> None:
         """Between the transactions of a long job: lets other writers have their turn."""

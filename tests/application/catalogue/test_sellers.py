@@ -106,7 +106,7 @@ def test_only_registered_functions_and_not_the_librarys_workflow(do, store, user
 
 
 def test_deleting_a_seller_asks_first_and_leaves_nothing_going(do, store, user, monkeypatch):
-    monkeypatch.setattr(sellers, "_ROWS_A_PURGE", 2)
+    monkeypatch.setattr(sellers, "_ROWS_PER_PURGE", 2)
     watched = do(watch, "shop.example", HOURLY, host_rate=2)
     run = do(control.trigger_schedule, watched["schedule"]["id"])
     items = store.write(add_items, watched["seller"]["id"], *({"sku": str(n)} for n in range(5)))

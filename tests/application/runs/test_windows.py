@@ -32,7 +32,7 @@ def test_short_pages_lose_nothing(blank_database_url, monkeypatch):
             return found
 
         new = [uuid(number) for number in RARE]
-        assert ids(queries.list_changes, kinds=["new"]) == new[::-1]
+        assert ids(queries.list_changes, newest_first=True, kinds=["new"]) == new[::-1]
         for follow in ("next_cursor", "resume_cursor"):
             assert ids(queries.list_changes, follow, newest_first=False, kinds=["new"]) == new
         assert ids(runs.list_runs, workflow=crawl) == [uuid(number) for number in (4, 3, 2, 1)]

@@ -119,5 +119,10 @@ def test_windows_neither_skip_nor_repeat_a_row(store, monkeypatch):
 
     for limit in (1, 7, 50):
         assert skus(queries.list_items, limit, search="needle") == list(range(0, 42, 6))
-        assert skus(queries.list_changes, limit, seller=seller) == list(range(41, -1, -1))
-    assert store.read(lambda tx: queries.tally_changes(tx, anne, tx.now)) == ({"price": 7}, True)
+        assert skus(queries.list_changes, limit, newest_first=True, seller=seller) == list(
+            range(41, -1, -1)
+        )
+    assert store.read(lambda tx: queries.count_changes_since(tx, anne, tx.now)) == (
+        {"price": 7},
+        True,
+    )

@@ -18,8 +18,8 @@ from crawlbeat.adapters.sql.types import Document
 from crawlbeat.domain.common.errors import Conflict
 from crawlbeat.domain.execution.heartbeat import SILENCE
 
-ROWS_A_PAGE = 500
-BYTES_A_PAGE = 4_000_000
+ROWS_PER_PAGE = 500
+BYTES_PER_PAGE = 4_000_000
 
 
 def copy_database(
@@ -74,9 +74,9 @@ def _fitting(connection: sa.Connection, table: sa.Table, after: int) -> int:
     """How many of the next rows make a page. One task's result can hold thousands of items."""
     long = [column for column in table.c if isinstance(column.type, Document | sa.LargeBinary)]
     lengths = sa.select(sa.literal(0), *(sa.func.coalesce(sa.func.length(c), 0) for c in long))
-    select = lengths.where(table.c.id > after).order_by(table.c.id).limit(ROWS_A_PAGE)
+    select = lengths.where(table.c.id > after).order_by(table.c.id).limit(ROWS_PER_PAGE)
     totals = accumulate(sum(row) for row in connection.execute(select).all())
-    return sum(total <= BYTES_A_PAGE for total in totals) or 1
+    return sum(total <= BYTES_PER_PAGE for total in totals) or 1
 
 
 def _page(connection: sa.Connection, table: sa.Table, after: int, count: int) -> Sequence[Row]:

@@ -23,7 +23,7 @@ from crawlbeat.domain.workflows.model import Workflow
 
 DEADLOCK_ATTEMPTS = 8
 # MySQL reports trouble with its own files, a full disk included, as an internal error.
-_PASSING = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError)
+_TRANSIENT = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError)
 _SETTING = "CRAWLBEAT_DATABASE_URL"
 
 
@@ -70,7 +70,7 @@ class SqlStore:
                 listener(signal)
         return result
 
-    def give_way(self) -> None:
+    def yield_write_lock(self) -> None:
         # Other processes poll for SQLite's write lock, at most 100 ms apart.
         if self.dialect.one_writer:
             time.sleep(0.11)
@@ -103,8 +103,8 @@ class SqlStore:
                 raise _Deadlock(reason) from error
             if self.dialect.is_statement_at_fault(cause):
                 raise
-            passing = isinstance(error, _PASSING)
-            if passing or error.connection_invalidated or type(error) is sa.exc.DatabaseError:
+            transient = isinstance(error, _TRANSIENT)
+            if transient or error.connection_invalidated or type(error) is sa.exc.DatabaseError:
                 raise Unavailable(f"the database cannot be used: {reason}") from error
             raise
 

@@ -69,7 +69,7 @@ def seller(tx: Transaction, user: User, ref: str) -> OwnedSeller:
         return _owned(tx.seller_queries.matching, user, "seller", ref)
     except NotFound:
         url = is_storable(ref) and absolute(ref if "//" in ref else f"https://{ref}")
-        return only(tx.seller_queries.at(user.id, [url] if url else []), "seller", ref)
+        return only(tx.seller_queries.with_urls(user.id, [url] if url else []), "seller", ref)
 
 
 def seller_of(tx: Transaction, user: User, owner_id: int, ref: str) -> OwnedSeller:

@@ -7,7 +7,7 @@ from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.ports import Vault
 from crawlbeat.application.accounts.views import SecretView
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.scope import OwnerScope
 from crawlbeat.domain.accounts.users import Secret, User
@@ -35,7 +35,7 @@ def set_secret(tx: Transaction, user: User, vault: Vault, name: str, value: str)
 
 def list_secrets(
     tx: Transaction, user: User, limit: int = pagination.DEFAULT_LIMIT, cursor: str | None = None
-) -> Page[SecretView]:
+) -> ResultPage[SecretView]:
     """Even an admin's list holds only their own."""
     return pagination.page(
         limit,

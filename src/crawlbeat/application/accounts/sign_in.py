@@ -14,7 +14,7 @@ from crawlbeat.domain.common.text import is_storable
 
 WINDOW = timedelta(minutes=15)
 # Failures in a window. One address alone cannot lock an account's owner out.
-MOST_FOR_A_PAIR, MOST_FOR_AN_ADDRESS, MOST_FOR_AN_ACCOUNT = 5, 50, 100
+MAX_FAILURES_PER_PAIR, MAX_FAILURES_PER_ADDRESS, MAX_FAILURES_PER_ACCOUNT = 5, 50, 100
 
 
 def sign_in(store: Store, passwords: Passwords, email: str, password: str, address: str) -> User:
@@ -22,14 +22,14 @@ def sign_in(store: Store, passwords: Passwords, email: str, password: str, addre
     email = email.strip().lower() if is_storable(email) else ""
     pair = key_of(f"pair {address} {email}")
     wider = {
-        key_of(f"address {address}"): MOST_FOR_AN_ADDRESS,
-        key_of(f"account {email}"): MOST_FOR_AN_ACCOUNT,
+        key_of(f"address {address}"): MAX_FAILURES_PER_ADDRESS,
+        key_of(f"account {email}"): MAX_FAILURES_PER_ACCOUNT,
     }
-    user = store.write(_begin_attempt, email, wider | {pair: MOST_FOR_A_PAIR})
+    user = store.write(_begin_attempt, email, wider | {pair: MAX_FAILURES_PER_PAIR})
     matches = passwords.matches(password, user.password_hash if user else None)
     if not (user and matches and user.is_active):
         raise Unauthenticated("the e-mail address or the password is wrong")
-    store.write(lambda tx: tx.credentials.forgive(pair, wider))
+    store.write(lambda tx: tx.credentials.clear_attempts(pair, wider))
     return user
 
 

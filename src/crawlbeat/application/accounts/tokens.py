@@ -7,7 +7,7 @@ from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.ports import Signer
 from crawlbeat.application.accounts.views import NewToken, TokenView
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.scope import ALL_OWNERS
 from crawlbeat.domain.accounts.users import Credential, Scope, User
@@ -62,7 +62,7 @@ def create_token(
 
 def list_tokens(
     tx: Transaction, user: User, limit: int = pagination.DEFAULT_LIMIT, cursor: str | None = None
-) -> Page[TokenView]:
+) -> ResultPage[TokenView]:
     def show(found: Any) -> list[TokenView]:
         users = tx.directory.labels(users=[each.user_id for each in found])["users"]
         return [_token_view(each, users[each.user_id].uuid) for each in found]
@@ -135,7 +135,7 @@ def _issue(
     (locked,) = tx.users.lock([user.id])
     if not locked.is_active:
         raise Conflict(f"{user.email} is disabled", code="USER_DISABLED")
-    tx.credentials.forget_expired(user.id)
+    tx.credentials.delete_expired(user.id)
     credential = Credential(user.id, kind, name, scope, tx.now, tx.now + life if life else None)
     tx.credentials.add([credential])
     claims: dict[str, Any] = {"sub": user.uuid, "kind": kind, "jti": credential.uuid}

@@ -7,7 +7,7 @@ from crawlbeat.application.accounts import access
 from crawlbeat.application.accounts.views import UserView
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import skip_overdue
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
 from crawlbeat.domain.accounts.users import FIRST_ADMIN, User, checked_email
@@ -55,7 +55,7 @@ def add_user(
 
 def list_users(
     tx: Transaction, user: User, limit: int = pagination.DEFAULT_LIMIT, cursor: str | None = None
-) -> Page[UserView]:
+) -> ResultPage[UserView]:
     access.require_admin(user)
     return pagination.page(
         limit,
@@ -74,7 +74,7 @@ def set_password_hash(tx: Transaction, user: User, ref: str | None, password_has
     target.password_hash = password_hash
     target.token_epoch += 1
     tx.users.save([target])
-    tx.credentials.end(target.id, ("session", "link"))
+    tx.credentials.revoke_all(target.id, ("session", "link"))
     return target
 
 
@@ -88,7 +88,7 @@ def disable_user(tx: Transaction, user: User, ref: str) -> UserView:
     target.is_active = False
     target.token_epoch += 1
     tx.users.save([target])
-    tx.credentials.end(target.id, ("token", "session", "link"))
+    tx.credentials.revoke_all(target.id, ("token", "session", "link"))
     _pause_schedules(tx, OwnerScope(target.id))
     if target.is_admin:
         _pause_schedules(tx, ALL_OWNERS, creator_id=target.id)

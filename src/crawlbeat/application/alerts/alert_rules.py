@@ -8,8 +8,8 @@ from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.alerts.channels import channel_at, lock_channel
 from crawlbeat.application.alerts.ports import ChannelKit
-from crawlbeat.application.alerts.views import Notifying, RuleView
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.alerts.views import ChannelAndRule, RuleView
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.ports import given
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
@@ -22,7 +22,7 @@ from crawlbeat.domain.scheduling.zones import zone
 from crawlbeat.domain.workflows.model import ChangeKind
 
 _TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3]):[0-5][0-9]")
-_MOST_ALIKE = 1000
+_MAX_RULES_COMPARED = 1000
 
 
 def create_rule(
@@ -52,7 +52,7 @@ def create_rule(
     rule.timezone = zone(timezone).key
     _check(rule)
     for other in tx.rule_queries.matching(
-        OwnerScope(rule.user_id), _MOST_ALIKE, channel_id=found.id, seller_id=rule.seller_id
+        OwnerScope(rule.user_id), _MAX_RULES_COMPARED, channel_id=found.id, seller_id=rule.seller_id
     ):
         if _terms(other) == _terms(rule):
             return _views(tx, [other])[0]
@@ -65,7 +65,7 @@ def create_rule(
 
 def notify_for(
     tx: Transaction, user: User, kit: ChannelKit, seller: str | None, url: str, **terms: Any
-) -> Notifying:
+) -> ChannelAndRule:
     """A channel and a rule in one go; repeating it is harmless. `terms` are `create_rule`'s."""
     channel = channel_at(tx, user, kit, url)
     return {"channel": channel, "rule": create_rule(tx, user, channel["id"], seller, **terms)}
@@ -78,7 +78,7 @@ def list_rules(
     cursor: str | None = None,
     channel: str | None = None,
     seller: str | None = None,
-) -> Page[RuleView]:
+) -> ResultPage[RuleView]:
     wanted = given(
         channel_id=access.channel(tx, user, channel).id if channel else None,
         seller_id=access.seller(tx, user, seller).id if seller else None,

@@ -7,7 +7,7 @@ from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.alerts.ports import ChannelKit
 from crawlbeat.application.alerts.views import ChannelView, DeliveryView, NewChannel, Trial
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.ports import Projection
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.accounts.scope import OwnerScope
@@ -79,7 +79,7 @@ def rotate_signing_secret(tx: Transaction, user: User, kit: ChannelKit, ref: str
 
 def list_channels(
     tx: Transaction, user: User, limit: int = pagination.DEFAULT_LIMIT, cursor: str | None = None
-) -> Page[ChannelView]:
+) -> ResultPage[ChannelView]:
     after, scope = pagination.after_id(cursor), access.scope_of(user)
     return pagination.page(
         limit,
@@ -110,7 +110,7 @@ def send_test(store: Store, user: User, kit: ChannelKit, ref: str) -> Trial:
         kit.send(url, message, signing_secret)
     except TaskFailure as failure:
         error = failure.reason
-    store.write(lambda tx: tx.channels.note_attempt(channel.id, error))
+    store.write(lambda tx: tx.channels.record_attempt(channel.id, error))
     return {"delivered": error is None, "error": error}
 
 
@@ -120,7 +120,7 @@ def list_deliveries(
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
     channel: str | None = None,
-) -> Page[DeliveryView]:
+) -> ResultPage[DeliveryView]:
     """Newest first."""
     lane = f"{ALERT_LANE}{access.channel(tx, user, channel).id}" if channel else None
     return pagination.page(

@@ -48,7 +48,7 @@ class AlertSender:
             return Done()
 
         def note(tx: Transaction, error: str | None = None) -> None:
-            tx.channels.note_attempt(channel.id, error)
+            tx.channels.record_attempt(channel.id, error)
 
         try:
             url, signing_secret = channel.unsealed(self.vault.unseal)

@@ -32,7 +32,7 @@ class ChannelQueries(RecordQueries[Channel], Protocol):
 
 
 class ChannelCommands(RecordCommands[Channel], Protocol):
-    def note_attempt(self, channel_id: int, error: str | None) -> None: ...
+    def record_attempt(self, channel_id: int, error: str | None) -> None: ...
 
 
 class RuleQueries(RecordQueries[Rule], Protocol):
@@ -57,7 +57,7 @@ class IncidentQueries(RecordQueries[Incident], Protocol):
     def last_told(self, like: Incident) -> datetime | None:
         """When its owner last heard the same news of another seller."""
 
-    def unnoticed_stalls(self, due_before: datetime, limit: int) -> list[Projection]:
+    def new_stalls(self, due_before: datetime, limit: int) -> list[Projection]:
         """Sellers' schedules that are late or cannot fire, and do not count as broken yet."""
 
 

@@ -75,23 +75,23 @@ def queue_notices(tx: Transaction, like: Incident, gather: timedelta) -> None:
         for incident in incidents:
             incident.untold_since = told_at + BETWEEN_NOTICES - gather
     else:
-        _tell(tx, like, incidents)
+        _queue_messages(tx, like, incidents)
         for incident in incidents:
             incident.mark_told(tx.now)
     tx.incidents.save(incidents)
 
 
-def _tell(tx: Transaction, like: Incident, incidents: list[Incident]) -> None:
+def _queue_messages(tx: Transaction, like: Incident, incidents: list[Incident]) -> None:
     reasons = {incident.seller_id: incident.reason for incident in incidents}
     sellers = tx.directory.labels(sellers=list(reasons))["sellers"]
-    heard: dict[int, dict[Label, str]] = defaultdict(dict)  # by channel
+    by_channel: dict[int, dict[Label, str]] = defaultdict(dict)
     for rule in tx.rule_queries.covering([like.user_id], reasons):
         for id_ in [rule.seller_id] if rule.seller_id else reasons:
             if rule.on_broken and id_ in sellers:
-                heard[rule.channel_id][sellers[id_]] = reasons[id_]
+                by_channel[rule.channel_id][sellers[id_]] = reasons[id_]
     event = "crawl.broken" if like.is_broken else "crawl.recovered"
     deliveries = []
-    for channel_id, its in heard.items():
+    for channel_id, its in by_channel.items():
         title, body = notice({seller.name: why for seller, why in its.items()}, like.is_broken)
         listed = [{"seller_id": s.uuid, "seller": s.name, "reason": why} for s, why in its.items()]
         message = MessageText(event, title, body, {"sellers": listed})
@@ -109,5 +109,5 @@ def _stalls(tx: Transaction) -> list[Observation]:
             if stall["error"]
             else "it is late: no scheduler has fired it",
         )
-        for stall in tx.incident_queries.unnoticed_stalls(tx.now - LATE, BATCH)
+        for stall in tx.incident_queries.new_stalls(tx.now - LATE, BATCH)
     ]

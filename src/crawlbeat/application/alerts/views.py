@@ -39,7 +39,7 @@ class NewChannel(ChannelView):
     signing_secret: str | None  # a webhook's, shown this once
 
 
-class Notifying(TypedDict):
+class ChannelAndRule(TypedDict):
     channel: NewChannel  # without a signing secret if it existed already
     rule: RuleView
 

@@ -21,7 +21,7 @@ CHANGE_COLUMNS = (
     "seller", "sku", "name", "kind", "old", "new", "url", "at", "field", "percent", "currency",
 )  # fmt: skip
 _LAST_ITEM_COLUMNS = ("stale", "first_seen_at", "seen_at")
-_MOST_EXTRA_COLUMNS = 500
+_MAX_EXTRA_COLUMNS = 500
 
 Row = dict[str, Any]
 
@@ -35,7 +35,7 @@ def item_columns(store: Store, wanted: ItemFilter) -> list[str]:
     """With every extra field that any of the items has, which takes a pass over them."""
     extra: dict[str, None] = {}
     for item in _all(store, item_page, wanted):
-        if len(extra) < _MOST_EXTRA_COLUMNS:
+        if len(extra) < _MAX_EXTRA_COLUMNS:
             extra.update((name, None) for name in item if name not in ItemView.__annotations__)
     removed = () if wanted.removed is False else ("removed_at",)
     return [*ITEM_COLUMNS, *extra, *_LAST_ITEM_COLUMNS, *removed]

@@ -89,9 +89,9 @@ def import_sellers(
     batches = _Import(user, listed, timing, workflow, known_functions)
     if len(listed) > _BATCH and not dry_run:
         batches.run(store, dry_run=True)
-    counts, foreseen = batches.run(store, dry_run)
+    counts, planned = batches.run(store, dry_run)
     hosts = {host_of(each.url) for each in listed} if timing else set()
-    warnings = store.read(capacity_warnings, host_rate, hosts, foreseen=foreseen)
+    warnings = store.read(capacity_warnings, host_rate, hosts, planned=planned)
     return Imported(
         created=counts["created"],
         updated=counts["updated"],
@@ -114,14 +114,14 @@ class _Import:
     def run(self, store: Store, dry_run: bool) -> tuple[Counter[str], list[Demand]]:
         """What was done and, of a dry run, what it would add to the hosts' demand."""
         counts: Counter[str] = Counter()
-        foreseen: list[Demand] = []
+        planned: list[Demand] = []
         for start in range(0, len(self.listed) or 1, _BATCH):
             if start:
-                store.give_way()
+                store.yield_write_lock()
             done, added = store.write(self._batch, start, dry_run, counts["schedules_created"])
             counts += done
-            foreseen += added
-        return counts, foreseen
+            planned += added
+        return counts, planned
 
     def _batch(
         self, tx: Transaction, start: int, dry_run: bool, scheduled: int
@@ -143,7 +143,7 @@ class _Import:
             if not dry_run:
                 return counts, []
             if counts["schedules_created"]:  # those of the batches that were taken back count too
-                schedules.make_room(tx, owner_id, scheduled)
+                schedules.reserve_quota(tx, owner_id, scheduled)
             gone = [Demand(*d[:3], -d.schedules, -d.crawled, -d.pages) for d in before]
             return counts, gone + tx.status.demand_of([each.id for each in stored])
 
@@ -171,7 +171,7 @@ def _schedules_of(
 def _named(tx: Transaction, user_id: int, batch: Sequence[Seller]) -> dict[str, OwnedSeller]:
     named = {each.name: each for each in tx.seller_queries.named(user_id, [s.name for s in batch])}
     nameless = {s.url for s in batch if s.name == name_for(s.url) and s.name not in named}
-    for found in tx.seller_queries.at(user_id, nameless):
+    for found in tx.seller_queries.with_urls(user_id, nameless):
         named.setdefault(name_for(found.url), found)
     return named
 

@@ -64,16 +64,16 @@ class SellerSummary(NamedTuple):
 
 class SellerQueries(RecordQueries[OwnedSeller], Protocol):
     def page(
-        self, scope: OwnerScope, search: str | None, after_id: int, limit: int, troubled: bool
+        self, scope: OwnerScope, search: str | None, after_id: int, limit: int, only_failing: bool
     ) -> list[OwnedSeller]:
-        """`troubled` keeps those whose last run failed or was partial."""
+        """`only_failing` keeps those whose last run failed or was partial."""
 
     def named(self, user_id: int, names: Collection[str]) -> list[OwnedSeller]: ...
 
-    def referred_to(self, user_id: int, refs: Collection[str]) -> dict[str, OwnedSeller]:
+    def with_refs(self, user_id: int, refs: Collection[str]) -> dict[str, OwnedSeller]:
         """The user's own among these UUIDs and names."""
 
-    def at(self, user_id: int, urls: Collection[str]) -> list[OwnedSeller]: ...
+    def with_urls(self, user_id: int, urls: Collection[str]) -> list[OwnedSeller]: ...
 
     def summaries(self, ids: Collection[int]) -> dict[int, SellerSummary]: ...
 

@@ -16,7 +16,7 @@ from crawlbeat.application.catalogue.views import (
     ItemHistory,
     ItemView,
 )
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.ports import Projection
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.users import User
@@ -26,7 +26,7 @@ from crawlbeat.domain.common.time import in_zone, iso, parse_moment, shown_time
 from crawlbeat.domain.workflows.model import ChangeKind
 
 MAX_HISTORY = 5000
-MOST_CHOICES = 500
+MAX_CHOICES = 500
 # One call searches at most this many rows, so a rare filter can give a short or empty page.
 WINDOW = 20_000
 _CORRECTION = ("field", "old", "new", "reason")
@@ -80,7 +80,7 @@ def list_items(
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
     **filters: Any,
-) -> Page[ItemView]:
+) -> ResultPage[ItemView]:
     wanted = item_filter(tx, user, **filters)
     horizon = tx.item_queries.item_horizon(wanted, pagination.after_id(cursor), WINDOW)
     page = item_page(tx, replace(wanted, up_to_id=horizon), limit, cursor)
@@ -110,7 +110,9 @@ def list_changes(
     return page
 
 
-def tally_changes(tx: Transaction, user: User, since: datetime) -> tuple[dict[str, int], bool]:
+def count_changes_since(
+    tx: Transaction, user: User, since: datetime
+) -> tuple[dict[str, int], bool]:
     """Counts by kind, and whether there may be more than were counted."""
     wanted = change_filter(tx, user, since=since)
     horizon = tx.item_queries.change_horizon(wanted, 0, WINDOW)
@@ -120,7 +122,7 @@ def tally_changes(tx: Transaction, user: User, since: datetime) -> tuple[dict[st
 
 def seller_names(tx: Transaction, user: User, including: str | None = None) -> dict[str, str]:
     """The first few hundred by their ids, in the order of their names, to choose from."""
-    found = tx.seller_queries.matching(access.scope_of(user), MOST_CHOICES)
+    found = tx.seller_queries.matching(access.scope_of(user), MAX_CHOICES)
     found += [access.seller(tx, user, including)] if including else []
     return {each.uuid: each.name for each in sorted(found, key=lambda each: each.name.casefold())}
 
@@ -164,7 +166,7 @@ def item_history(tx: Transaction, user: User, ref: str) -> ItemHistory:
 
 def item_page(
     tx: Transaction, wanted: ItemFilter, limit: int, cursor: str | None
-) -> Page[ItemView]:
+) -> ResultPage[ItemView]:
     return pagination.page(
         limit,
         lambda most: tx.item_queries.items(wanted, pagination.after_id(cursor), most),

@@ -8,7 +8,7 @@ from crawlbeat.application.accounts import access
 from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.catalogue.ports import SellerSummary
 from crawlbeat.application.catalogue.views import SellerView
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.schedules.deletion import cancel_open_runs, mark_deleted
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.domain.accounts.scope import OwnerScope
@@ -22,7 +22,7 @@ from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.crawling.pages import Seller
 from crawlbeat.domain.execution.run import Run, Status
 
-_ROWS_A_PURGE = 3000
+_ROWS_PER_PURGE = 3000
 
 
 def create_seller(
@@ -41,12 +41,12 @@ def list_sellers(
     search: str | None = None,
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
-    troubled: bool = False,
-) -> Page[SellerView]:
+    only_failing: bool = False,
+) -> ResultPage[SellerView]:
     after, text = pagination.after_id(cursor), pagination.search_text(search)
     return pagination.page(
         limit,
-        lambda most: tx.seller_queries.page(access.scope_of(user), text, after, most, troubled),
+        lambda most: tx.seller_queries.page(access.scope_of(user), text, after, most, only_failing),
         lambda found: seller_views(tx, found),
     )
 
@@ -85,14 +85,14 @@ def delete_seller(store: Store, user: User, ref: str, purge: bool = False) -> No
     with the last, so after an interruption the same call finishes the job.
     """
     while not store.write(_delete_some, user, ref, purge):
-        store.give_way()
+        store.yield_write_lock()
 
 
 def seller_at(tx: Transaction, user_id: int, url: str, name: str | None = None) -> OwnedSeller:
     """The user's seller of this name or, without a name, at this URL. Made if there is none."""
     seller = checked_seller(url, name)
     tx.users.lock([user_id])
-    for found in tx.seller_queries.at(user_id, [seller.url]):
+    for found in tx.seller_queries.with_urls(user_id, [seller.url]):
         if name is None or found.name == seller.name:
             return found
     return _add(tx, user_id, seller)
@@ -189,4 +189,4 @@ def _delete_some(tx: Transaction, user: User, ref: str, purge: bool) -> bool:
             "with purge",
             code="SELLER_HAS_ITEMS",
         )
-    return tx.sellers.purge(seller.id, _ROWS_A_PURGE) and tx.sellers.delete(seller.id)
+    return tx.sellers.purge(seller.id, _ROWS_PER_PURGE) and tx.sellers.delete(seller.id)

@@ -20,17 +20,17 @@ def capacity_warnings(
     tx: Transaction,
     host_rate: float,
     hosts: Collection[str] | OwnerScope,
-    foreseen: Sequence[Demand] = (),
+    planned: Sequence[Demand] = (),
 ) -> dict[str, str]:
     """A sentence for each over-full host among those named, or among the scope's.
 
-    `foreseen` is added to what is stored, and may be negative.
+    `planned` is added to what is stored, and may be negative.
     """
     demands: dict[str, list[Demand]] = defaultdict(list)
     for names in [hosts] if isinstance(hosts, OwnerScope) else _batches(hosts):
         for demand in tx.status.demand(names):
             demands[demand.host].append(demand)
-    for demand in foreseen:
+    for demand in planned:
         if isinstance(hosts, OwnerScope) or demand.host in hosts:
             demands[demand.host].append(demand)
     known = {

@@ -6,7 +6,7 @@ from typing import TypedDict
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.crawling.capacity import capacity_warnings
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.common.errors import Invalid
@@ -24,7 +24,7 @@ def list_hosts(
     default: HostLimits,
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
-) -> Page[HostView]:
+) -> ResultPage[HostView]:
     """Those that were crawled or given limits. A user sees the hosts of their own sellers."""
     return pagination.page(
         limit,

@@ -8,7 +8,7 @@ from typing import cast
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.catalogue import coverage
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.ports import given
 from crawlbeat.application.runs import control
 from crawlbeat.application.runs.views import FailureGroup, RunView, StepView
@@ -35,7 +35,7 @@ def list_runs(
     status: str | None = None,
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
-) -> Page[RunView]:
+) -> ResultPage[RunView]:
     """Newest first. With `schedule`, this is its history. With `workflow`, a page may be short."""
     wanted = given(
         status=checked_choice(status, "status", tuple(Status)) if status else None,
@@ -68,7 +68,7 @@ def list_runs(
 
 def schedule_history(
     tx: Transaction, user: User, ref: str, status: str | None, limit: int, cursor: str | None
-) -> Page[RunView]:
+) -> ResultPage[RunView]:
     """A deleted schedule has none, though its id still filters the list of runs."""
     schedule = access.schedule(tx, user, ref)
     return list_runs(tx, user, schedule.uuid, status=status, limit=limit, cursor=cursor)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.ports import Projection, given
 from crawlbeat.application.runs import control
 from crawlbeat.application.runs.views import OutboxView, TaskView
@@ -30,7 +30,7 @@ def list_tasks(
     status: str | None = None,
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
-) -> Page[TaskView]:
+) -> ResultPage[TaskView]:
     """Newest first, run by run. A page may be short."""
     status = checked_choice(status.upper(), "status", tuple(TaskStatus)) if status else None
     of_schedule = access.schedule(tx, user, schedule, even_deleted=True) if schedule else None
@@ -126,8 +126,8 @@ def resend_undeliverable(store: Store, user: User) -> Resent:
     """Such a task has failed, so that its run could end. Sending it again retries the run."""
     access.require_admin(user)
     by_run: dict[int | None, list[int]] = {}
-    for published_task in store.read(lambda tx: tx.broker_queries.undeliverable()):
-        by_run.setdefault(published_task.run_id, []).append(published_task.task_id)
+    for task in store.read(lambda tx: tx.broker_queries.undeliverable()):
+        by_run.setdefault(task.run_id, []).append(task.task_id)
     result = Resent()
     for run_id, ids in by_run.items():
         try:

@@ -8,7 +8,9 @@ from crawlbeat.domain.common.errors import Conflict
 from crawlbeat.domain.workflows.model import Workflow
 
 
-def refuse_rival_recipes(tx: Transaction, workflow: Workflow, others: Collection[int]) -> None:
+def refuse_conflicting_recipes(
+    tx: Transaction, workflow: Workflow, others: Collection[int]
+) -> None:
     """`others` are the ids of the workflows that are scheduled for the same sellers."""
     ours = recipes(workflow)
     if not ours or not others:

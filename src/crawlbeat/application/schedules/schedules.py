@@ -11,9 +11,9 @@ from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import skip_overdue
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.ports import given
-from crawlbeat.application.schedules.recipe_conflicts import refuse_rival_recipes
+from crawlbeat.application.schedules.recipe_conflicts import refuse_conflicting_recipes
 from crawlbeat.application.schedules.views import Preview, ScheduleView, firings_of, schedule_views
 from crawlbeat.application.unit_of_work import SCHEDULES_CHANGED, Transaction
 from crawlbeat.application.workflows.workflows import lock_workflow, seller_for
@@ -68,7 +68,7 @@ def list_schedules(
     search: str | None = None,
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
-) -> Page[ScheduleView]:
+) -> ResultPage[ScheduleView]:
     if trigger_type is not None:
         checked_choice(trigger_type, "trigger_type", tuple(TRIGGER_FIELDS))
     wanted = given(
@@ -170,7 +170,7 @@ def draft_schedule(
 def store_schedules(tx: Transaction, new: Sequence[Schedule]) -> None:
     """Store drafts, within the rules that span schedules. The caller checks permissions."""
     for user_id, count in Counter(each.user_id for each in new).items():
-        make_room(tx, user_id, count)
+        reserve_quota(tx, user_id, count)
     _check_recipes(tx, new)
     tx.schedules.add(new)
     tx.signals.add(SCHEDULES_CHANGED)
@@ -193,7 +193,7 @@ class _Drafter:
     def look_up_sellers(self, specs: Sequence[Spec]) -> None:
         if refs := {spec["seller_id"] for spec in specs if spec.get("seller_id")}:
             self._tx.users.lock([self._user.id])
-            self._own = self._tx.seller_queries.referred_to(self._user.id, refs)
+            self._own = self._tx.seller_queries.with_refs(self._user.id, refs)
 
     def __call__(self, spec: Spec) -> Schedule:
         tx, user = self._tx, self._user
@@ -221,7 +221,7 @@ def _add(tx: Transaction, new: Sequence[Schedule]) -> list[ScheduleView]:
     return schedule_views(tx, new)
 
 
-def make_room(tx: Transaction, user_id: int, count: int) -> None:
+def reserve_quota(tx: Transaction, user_id: int, count: int) -> None:
     """The counter ignores deletions, so the schedules are counted only when it nears the limit."""
     name = f"schedules_of:{user_id}"
     if tx.status.counter(name) + tx.counters[name] + count > MAX_SCHEDULES:
@@ -241,9 +241,9 @@ def _check_recipes(tx: Transaction, changed: Sequence[Schedule]) -> None:
     feeding: dict[int | None, set[int]] = defaultdict(set)
     for each in {each.uuid: each for each in (*stored, *changed)}.values():
         feeding[each.seller_id].add(each.workflow_id)
-    rivals: dict[int, set[int]] = defaultdict(set)
+    others_of: dict[int, set[int]] = defaultdict(set)
     for each in changed:
         if each.seller_id and (others := feeding[each.seller_id] - {each.workflow_id}):
-            rivals[each.workflow_id] |= others
-    for id_, definition_id in tx.definitions.current(rivals).items() if rivals else ():
-        refuse_rival_recipes(tx, tx.definitions.workflow(definition_id), rivals[id_])
+            others_of[each.workflow_id] |= others
+    for id_, definition_id in tx.definitions.current(others_of).items() if others_of else ():
+        refuse_conflicting_recipes(tx, tx.definitions.workflow(definition_id), others_of[id_])

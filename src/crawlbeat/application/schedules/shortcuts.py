@@ -45,7 +45,7 @@ def crawl_now(tx: Transaction, user: User, ref: str) -> RunView:
     return workflows.run_workflow(tx, user, workflows.ensure_workflow(tx, owner)["id"], seller.uuid)
 
 
-def schedule_meant(tx: Transaction, user: User, ref: str) -> str:
+def resolve_schedule(tx: Transaction, user: User, ref: str) -> str:
     """A reference to the schedule of this name or id, or else to this seller's only one."""
     try:
         access.schedule(tx, user, ref)
@@ -56,7 +56,7 @@ def schedule_meant(tx: Transaction, user: User, ref: str) -> str:
     return ref
 
 
-def crawl_to_try(
+def crawl_for_preview(
     tx: Transaction, user: User, vault: Vault, draft: Workflow, ref: str | None
 ) -> tuple[Crawl, dict[str, str]]:
     """Its first crawl, and the secrets for its requests. They are those of the owner of `ref`,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.ports import given
 from crawlbeat.application.unit_of_work import Store, Transaction
 from crawlbeat.application.workflows.views import ExportView
@@ -22,7 +22,7 @@ def list_exports(
     cursor: str | None = None,
     seller: str | None = None,
     run: str | None = None,
-) -> Page[ExportView]:
+) -> ResultPage[ExportView]:
     """Newest first."""
     wanted = given(
         seller_id=access.seller(tx, user, seller).id if seller else None,

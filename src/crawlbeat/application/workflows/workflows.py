@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from crawlbeat.application import pagination
 from crawlbeat.application.accounts import access
 from crawlbeat.application.catalogue import sellers
-from crawlbeat.application.pagination import Page
+from crawlbeat.application.pagination import ResultPage
 from crawlbeat.application.runs import control, runs
 from crawlbeat.application.runs.views import RunView
 from crawlbeat.application.schedules.deletion import cancel_open_runs
-from crawlbeat.application.schedules.recipe_conflicts import refuse_rival_recipes
+from crawlbeat.application.schedules.recipe_conflicts import refuse_conflicting_recipes
 from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.application.workflows.views import WorkflowView
 from crawlbeat.domain.accounts.scope import ALL_OWNERS, OwnerScope
@@ -48,7 +48,7 @@ def ensure_workflow(
 
 def list_workflows(
     tx: Transaction, user: User, limit: int = pagination.DEFAULT_LIMIT, cursor: str | None = None
-) -> Page[WorkflowView]:
+) -> ResultPage[WorkflowView]:
     after, scope = pagination.after_id(cursor), access.scope_of(user)
     return pagination.page(
         limit,
@@ -77,7 +77,7 @@ def update_workflow(
             _refuse_taken_name(tx, owned.user_id, workflow.name)
         if needs_seller(workflow) and not needs_seller(before):
             _refuse_schedules_without_seller(tx, owned)
-        refuse_rival_recipes(tx, workflow, tx.schedule_queries.sharing_a_seller(owned.id))
+        refuse_conflicting_recipes(tx, workflow, tx.schedule_queries.sharing_a_seller(owned.id))
         owned.name, owned.updated_at = workflow.name, tx.now
         owned.definition_id = tx.workflows.define(workflow)
         tx.workflows.save([owned])

@@ -4,9 +4,9 @@ from fastapi import APIRouter, Form, Request, Response
 
 from crawlbeat.application.accounts import sign_in, tokens, users
 from crawlbeat.application.accounts.views import NewToken, TokenView, UserView
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.domain.accounts.users import Scope
-from crawlbeat.entrypoints.api.calling import (
+from crawlbeat.entrypoints.api.dependencies import (
     Body,
     Caller,
     Cursor,
@@ -78,7 +78,7 @@ async def create_user(caller: Caller, body: NewUser) -> UserView:
 @router.get("/users")
 async def list_users(
     caller: Caller, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
-) -> Page[UserView]:
+) -> ResultPage[UserView]:
     return await caller.read(users.list_users, limit, cursor)
 
 
@@ -117,7 +117,7 @@ async def create_token(caller: Caller, body: TokenRequest, response: Response) -
 @router.get("/tokens")
 async def list_tokens(
     caller: Caller, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
-) -> Page[TokenView]:
+) -> ResultPage[TokenView]:
     return await caller.read(tokens.list_tokens, limit, cursor)
 
 

@@ -1,5 +1,6 @@
 """The application: one router a subject."""
 
+import json
 from collections.abc import Callable, Collection
 from importlib.metadata import version
 from typing import Any
@@ -26,7 +27,7 @@ from crawlbeat.entrypoints.api import (
     service,
     workflows,
 )
-from crawlbeat.entrypoints.api.calling import PREFIX, Services
+from crawlbeat.entrypoints.api.dependencies import PREFIX, Services
 from crawlbeat.settings import Settings
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
@@ -50,7 +51,10 @@ class _Api(FastAPI):
         return problems.too_large_as_problem(super().build_middleware_stack())
 
     def openapi(self) -> dict[str, Any]:
-        document = super().openapi()
+        # Generated clients know a ResultPage by its published name, such as Page_RunView_.
+        document: dict[str, Any] = json.loads(
+            json.dumps(super().openapi()).replace("ResultPage_", "Page_")
+        )
         schemas = document["components"]["schemas"]
         problem = TypeAdapter(problems.Problem).json_schema(ref_template=problems.SCHEMA_REF)
         schemas |= {**problem.pop("$defs"), "Problem": problem}

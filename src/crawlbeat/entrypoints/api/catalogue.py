@@ -8,10 +8,10 @@ from starlette.concurrency import run_in_threadpool
 from crawlbeat.adapters.files.tables import MEDIA_TYPES, Rows, TableFormat, stream_table
 from crawlbeat.application.catalogue import exports, queries
 from crawlbeat.application.catalogue.views import ChangePage, ItemHistory, ItemView
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.workflows.model import ChangeKind
-from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
+from crawlbeat.entrypoints.api.dependencies import Caller, Cursor, Limit
 
 router = APIRouter(tags=["catalogue"])
 
@@ -28,7 +28,7 @@ FILES: dict[int | str, dict[str, Any]] = {
 _REMOVED = {"exclude": False, "include": None, "only": True}
 
 
-@router.get("/items", response_model=Page[ItemView], responses=FILES)
+@router.get("/items", response_model=ResultPage[ItemView], responses=FILES)
 async def list_items(
     caller: Caller,
     seller_id: str | None = None,

@@ -10,10 +10,10 @@ from crawlbeat.application.alerts.views import (
     RuleView,
     Trial,
 )
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.bootstrap import channel_kit
 from crawlbeat.domain.workflows.model import ChangeKind
-from crawlbeat.entrypoints.api.calling import Bearer, Body, Caller, Cursor, Limit, examples
+from crawlbeat.entrypoints.api.dependencies import Bearer, Body, Caller, Cursor, Limit, examples
 
 router = APIRouter(tags=["alerts"])
 
@@ -62,7 +62,7 @@ async def create_channel(caller: Caller, body: ChannelDraft) -> NewChannel:
 @router.get("/channels")
 async def list_channels(
     caller: Caller, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
-) -> Page[ChannelView]:
+) -> ResultPage[ChannelView]:
     return await caller.read(channels.list_channels, limit, cursor)
 
 
@@ -107,7 +107,7 @@ async def list_alert_rules(
     seller_id: str | None = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
-) -> Page[RuleView]:
+) -> ResultPage[RuleView]:
     return await caller.read(alert_rules.list_rules, limit, cursor, channel_id, seller_id)
 
 
@@ -122,7 +122,7 @@ async def list_deliveries(
     channel_id: str | None = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
-) -> Page[DeliveryView]:
+) -> ResultPage[DeliveryView]:
     """Newest first."""
     return await caller.read(channels.list_deliveries, limit, cursor, channel_id)
 

@@ -2,11 +2,11 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from crawlbeat.adapters.files.tables import MEDIA_TYPES
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.application.workflows import exports
 from crawlbeat.application.workflows.views import ExportView
-from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
 from crawlbeat.entrypoints.api.catalogue import FILES
+from crawlbeat.entrypoints.api.dependencies import Caller, Cursor, Limit
 
 router = APIRouter(prefix="/exports", tags=["exports"])
 
@@ -18,7 +18,7 @@ async def list_exports(
     run_id: str | None = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
-) -> Page[ExportView]:
+) -> ResultPage[ExportView]:
     """The files that export steps wrote and that have not expired, newest first."""
     return await caller.read(exports.list_exports, limit, cursor, seller_id, run_id)
 

@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from crawlbeat.adapters.metrics import MEDIA_TYPE, metrics_text
 from crawlbeat.application.accounts.access import require_admin
 from crawlbeat.application.accounts.tokens import authenticate
-from crawlbeat.entrypoints.api.calling import Caller, services_of
+from crawlbeat.entrypoints.api.dependencies import Caller, services_of
 
 router = APIRouter(tags=["service"])
 

@@ -14,7 +14,7 @@ from crawlbeat.adapters.files.sellers.reader import BadRows
 from crawlbeat.application.accounts.sign_in import WINDOW
 from crawlbeat.domain.common import errors
 from crawlbeat.domain.workflows.validation.mistakes import InvalidWorkflow
-from crawlbeat.entrypoints.api.calling import PREFIX
+from crawlbeat.entrypoints.api.dependencies import PREFIX
 
 MEDIA_TYPE = "application/problem+json"
 SCHEMA_REF = "#/components/schemas/{model}"
@@ -33,7 +33,7 @@ _HEADERS = {
     429: {"Retry-After": str(WINDOW.seconds)},
     503: {"Retry-After": "5"},
 }
-_MOST_LISTED = 100
+_MAX_LISTED = 100
 
 
 class Fault(TypedDict):
@@ -106,7 +106,7 @@ async def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, errors.CrawlbeatError):
         return _problem(status_of(error), error.code, str(error), error.field, _faults(error))
     if isinstance(error, RequestValidationError):
-        faults = [_fault(each) for each in error.errors()[:_MOST_LISTED]]
+        faults = [_fault(each) for each in error.errors()[:_MAX_LISTED]]
         detail = "; ".join(f"{each['field']}: {each['message']}" for each in faults[:5])
         return _problem(422, errors.Invalid.code, detail, faults[0]["field"], faults)
     if isinstance(error, HTTPException):

@@ -5,12 +5,12 @@ from pydantic import BeforeValidator
 
 from crawlbeat.application.catalogue import coverage
 from crawlbeat.application.catalogue.views import CoverageView
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.application.runs import runs, tasks
 from crawlbeat.application.runs.views import FailureGroup, RunView, TaskView
 from crawlbeat.domain.execution.run import Status
 from crawlbeat.domain.execution.task import TaskStatus
-from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
+from crawlbeat.entrypoints.api.dependencies import Caller, Cursor, Limit
 
 router = APIRouter(tags=["runs"])
 
@@ -26,7 +26,7 @@ async def list_runs(
     status: RunStatus | None = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
-) -> Page[RunView]:
+) -> ResultPage[RunView]:
     """Newest first."""
     filters = (schedule_id, workflow_id, seller_id, status)
     return await caller.read(runs.list_runs, *filters, limit, cursor)
@@ -75,7 +75,7 @@ async def list_tasks(
     status: Annotated[TaskStatus, BeforeValidator(str.upper)] | None = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
-) -> Page[TaskView]:
+) -> ResultPage[TaskView]:
     """Newest first, run by run."""
     filters = (schedule_id, run_id, seller_id, status)
     return await caller.read(tasks.list_tasks, *filters, limit, cursor)

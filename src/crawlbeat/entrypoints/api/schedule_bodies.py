@@ -7,7 +7,7 @@ from pydantic import Field
 from crawlbeat.application.schedules.views import ScheduleView
 from crawlbeat.domain.common.time import Time
 from crawlbeat.domain.scheduling.spec import NEVER_NULL
-from crawlbeat.entrypoints.api.calling import Body, examples
+from crawlbeat.entrypoints.api.dependencies import Body, examples
 
 Amount = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]

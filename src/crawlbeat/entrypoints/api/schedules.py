@@ -2,12 +2,12 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Header, Query
 
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.application.runs import runs
 from crawlbeat.application.runs.views import RunView
 from crawlbeat.application.schedules import schedule_control, schedules, views
 from crawlbeat.application.schedules.views import Preview, ScheduleView
-from crawlbeat.entrypoints.api.calling import Caller, Cursor, Limit
+from crawlbeat.entrypoints.api.dependencies import Caller, Cursor, Limit
 from crawlbeat.entrypoints.api.runs import RunStatus
 from crawlbeat.entrypoints.api.schedule_bodies import Backfill, NewSchedule, ScheduleEdit, Timing
 
@@ -31,7 +31,7 @@ async def list_schedules(
     search: str | None = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
-) -> Page[ScheduleView]:
+) -> ResultPage[ScheduleView]:
     filters = (workflow_id, seller_id, is_active, trigger_type, search)
     return await caller.read(schedules.list_schedules, *filters, limit, cursor)
 
@@ -105,6 +105,6 @@ async def schedule_history(
     status: RunStatus | None = None,
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
-) -> Page[RunView]:
+) -> ResultPage[RunView]:
     """Its runs, newest first."""
     return await caller.read(runs.schedule_history, id, status, limit, cursor)

@@ -2,9 +2,9 @@ from fastapi import APIRouter
 
 from crawlbeat.application.accounts import secrets
 from crawlbeat.application.accounts.views import SecretView
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.bootstrap import vault
-from crawlbeat.entrypoints.api.calling import Body, Caller, Cursor, Limit
+from crawlbeat.entrypoints.api.dependencies import Body, Caller, Cursor, Limit
 
 router = APIRouter(prefix="/secrets", tags=["secrets"])
 
@@ -22,7 +22,7 @@ async def set_secret(caller: Caller, name: str, body: SecretValue) -> SecretView
 @router.get("")
 async def list_secrets(
     caller: Caller, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
-) -> Page[SecretView]:
+) -> ResultPage[SecretView]:
     return await caller.read(secrets.list_secrets, limit, cursor)
 
 

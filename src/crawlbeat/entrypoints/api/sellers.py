@@ -7,10 +7,10 @@ from crawlbeat.adapters.files.sellers.reader import read_sellers
 from crawlbeat.adapters.files.sellers.rows import MAX_FILE_BYTES
 from crawlbeat.application.catalogue import coverage, imports, sellers
 from crawlbeat.application.catalogue.views import CoverageView, Imported, SellerView
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.domain.common.text import checked_text
 from crawlbeat.domain.scheduling.spec import typed_timing
-from crawlbeat.entrypoints.api.calling import Body, Caller, Cursor, Limit, examples
+from crawlbeat.entrypoints.api.dependencies import Body, Caller, Cursor, Limit, examples
 
 router = APIRouter(prefix="/sellers", tags=["sellers"])
 
@@ -46,7 +46,7 @@ async def create_seller(caller: Caller, body: NewSeller) -> SellerView:
 @router.get("")
 async def list_sellers(
     caller: Caller, search: str | None = None, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
-) -> Page[SellerView]:
+) -> ResultPage[SellerView]:
     return await caller.read(sellers.list_sellers, search, limit, cursor)
 
 

@@ -3,9 +3,9 @@ from fastapi import APIRouter
 from crawlbeat.application.crawling import hosts
 from crawlbeat.application.crawling.hosts import HostView
 from crawlbeat.application.health import Health, health
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.bootstrap import host_limits
-from crawlbeat.entrypoints.api.calling import Body, Caller, Cursor, Limit, examples
+from crawlbeat.entrypoints.api.dependencies import Body, Caller, Cursor, Limit, examples
 
 router = APIRouter(tags=["service"])
 
@@ -28,7 +28,7 @@ async def read_status(caller: Caller) -> Health:
 @router.get("/hosts")
 async def list_hosts(
     caller: Caller, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
-) -> Page[HostView]:
+) -> ResultPage[HostView]:
     return await caller.read(hosts.list_hosts, host_limits(caller.services.settings), limit, cursor)
 
 

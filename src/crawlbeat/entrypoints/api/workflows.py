@@ -5,18 +5,18 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
 from crawlbeat.adapters.files.workflows.document import parse_workflow, workflow_from
-from crawlbeat.application.pagination import DEFAULT_LIMIT, Page
+from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
 from crawlbeat.application.runs.views import RunView
 from crawlbeat.application.workflows import workflows
 from crawlbeat.application.workflows.views import WorkflowView
 from crawlbeat.domain.workflows.model import Workflow
-from crawlbeat.entrypoints.api.calling import Body, Caller, Cursor, Limit, examples
+from crawlbeat.entrypoints.api.dependencies import Body, Caller, Cursor, Limit, examples
 
 router = APIRouter(prefix="/workflows", tags=["workflows"])
 
 _EDITABLE = ("name", "description", "steps")
 _READ_ONLY = WorkflowView.__annotations__.keys() - _EDITABLE
-_MOST_JSON_BYTES = 256 * 1024
+_MAX_JSON_BYTES = 256 * 1024
 
 
 def _takes_document(required: list[str]) -> dict[str, Any]:
@@ -51,7 +51,7 @@ async def create_workflow(caller: Caller, request: Request) -> WorkflowView:
 @router.get("")
 async def list_workflows(
     caller: Caller, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
-) -> Page[WorkflowView]:
+) -> ResultPage[WorkflowView]:
     return await caller.read(workflows.list_workflows, limit, cursor)
 
 
@@ -85,7 +85,7 @@ async def run_workflow(caller: Caller, id: str, body: RunRequest | None = None) 
 
 def _workflow(body: bytes, kept: dict[str, Any]) -> Workflow:
     try:
-        sent = orjson.loads(body) if len(body) <= _MOST_JSON_BYTES else None
+        sent = orjson.loads(body) if len(body) <= _MAX_JSON_BYTES else None
     except orjson.JSONDecodeError:
         sent = None
     if isinstance(sent, dict) and (sent.keys() & _READ_ONLY or kept.keys() - sent.keys()):

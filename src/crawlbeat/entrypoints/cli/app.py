@@ -16,7 +16,7 @@ COMMANDS = {
     "extract": ("extract:extract", "Print the items of one page, and store nothing."),
     "items": ("catalogue:items", "Print the catalogue."),
     "changes": ("catalogue:changes", "Print what changed."),
-    "next": ("firings:next_firings", "Show when a cron expression fires."),
+    "next": ("schedules:next_firings", "Show when a cron expression fires."),
     "token": ("tokens:token", "Print a new API token."),
     "status": ("status:status", "Say what is wrong, if anything."),
     "sellers": ("sellers:app", "Add, import, list and change sellers."),

@@ -13,7 +13,7 @@ from crawlbeat.adapters.http.client import HttpClient
 from crawlbeat.adapters.http.fetcher import PoliteFetcher
 from crawlbeat.application.crawling.preview import Sampler
 from crawlbeat.bootstrap import host_limits
-from crawlbeat.entrypoints.api.calling import PREFIX, Services
+from crawlbeat.entrypoints.api.dependencies import PREFIX, Services
 from crawlbeat.entrypoints.dashboard.pages import (
     accounts,
     catalogue,
@@ -23,7 +23,6 @@ from crawlbeat.entrypoints.dashboard.pages import (
     overview,
     runs,
     schedules,
-    secrets,
     sellers,
     sign_in,
     workflows,
@@ -44,7 +43,6 @@ ROUTES = [
         runs,
         workflows,
         channels,
-        secrets,
         accounts,
         hosts,
     )

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from crawlbeat.application.catalogue.views import HistoryPoint
 from crawlbeat.domain.common.time import iso
 
-_MOST_DOTS = 120
+_MAX_DOTS = 120
 _SHORTEST = timedelta(minutes=1)
-_MOST_TICKS = 7
+_MAX_TICKS = 7
 # Seconds between the marks of the time axis.
 _TIME_STEPS = (
     *(10, 30, 60, 120, 300, 900, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600),
@@ -91,7 +91,7 @@ def chart_of(
     return Chart(
         line,
         area,
-        dots if len(dots) <= _MOST_DOTS else [],
+        dots if len(dots) <= _MAX_DOTS else [],
         band,
         [(y(mark), f"{mark:f}") for mark in marks],
         [(x(at), label) for at, label in _time_marks(start, end, zone)],
@@ -123,7 +123,7 @@ def _price_marks(lowest: Decimal, highest: Decimal) -> list[Decimal]:
 def _time_marks(start: datetime, end: datetime, zone: tzinfo) -> Iterator[tuple[datetime, str]]:
     length = end - start
     seconds = next(
-        (each for each in _TIME_STEPS if length.total_seconds() / each <= _MOST_TICKS),
+        (each for each in _TIME_STEPS if length.total_seconds() / each <= _MAX_TICKS),
         _TIME_STEPS[-1],
     )
     step = timedelta(seconds=seconds)

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from crawlbeat.application.accounts.tokens import SESSION_LIFE
-from crawlbeat.entrypoints.api.calling import Services
+from crawlbeat.entrypoints.api.dependencies import Services
 
 _LONGEST_NOTICE = 400  # characters; a cookie holds 4 KB
 

@@ -17,7 +17,7 @@ from crawlbeat.application.unit_of_work import Transaction
 from crawlbeat.domain.accounts.users import User
 from crawlbeat.domain.common.errors import CrawlbeatError, Invalid
 from crawlbeat.domain.scheduling.zones import zone
-from crawlbeat.entrypoints.api.calling import services_of
+from crawlbeat.entrypoints.api.dependencies import services_of
 from crawlbeat.entrypoints.dashboard.cookies import Cookies
 from crawlbeat.entrypoints.dashboard.rendering import templates
 
@@ -29,10 +29,10 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 class DashboardRequest:
-    user: User  # once `identify` has passed
+    user: User  # once `authenticate` has passed
 
     def __init__(self, request: Request) -> None:
-        self.request = request
+        self.http = request
         self.services = services_of(request)
         self.store, self.settings = self.services.store, self.services.settings
         self.sampler: Sampler = request.app.state.sampler
@@ -49,9 +49,9 @@ class DashboardRequest:
     @property
     def is_from_here(self) -> bool:
         """False if the browser says that another site led to this request."""
-        return self.request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+        return self.http.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
 
-    def identify(self) -> None:
+    def authenticate(self) -> None:
         signer, session = self.services.signer, self.cookies.session
         self.user, self.now = self.store.read(
             lambda tx: (session_user(tx, signer, session), tx.now)
@@ -64,7 +64,7 @@ class DashboardRequest:
         return self.store.write(work, self.user, *args, **named)
 
     def query(self, name: str) -> str | None:
-        return self.request.query_params.get(name, "").strip() or None
+        return self.http.query_params.get(name, "").strip() or None
 
     def paging(self) -> dict[str, Any]:
         return {"limit": PAGE_SIZE, "cursor": self.query("cursor")}
@@ -94,7 +94,7 @@ class DashboardRequest:
             return self.raw(name)
         return "" if stored is None else str(stored)
 
-    def carry_on_at(self, path: str) -> None:
+    def render_as(self, path: str) -> None:
         """For an answer that shows a secret once, and so cannot be a redirect to `path`."""
         self.form, self._here = FormData(), path
 
@@ -110,16 +110,16 @@ class DashboardRequest:
 
     def link(self, path: str | None = None, **changed: object) -> str:
         """With this page's filters, from their first page on."""
-        wanted = {**self.request.query_params, "cursor": None, **changed}
+        wanted = {**self.http.query_params, "cursor": None, **changed}
         query = urlencode({name: value for name, value in wanted.items() if value})
-        return (path or self.request.url.path) + (f"?{query}" if query else "")
+        return (path or self.http.url.path) + (f"?{query}" if query else "")
 
-    def page(self, template: str, status: int = 200, /, **context: Any) -> Response:
+    def render(self, template: str, status: int = 200, /, **context: Any) -> Response:
         notice = None if self.is_scripted else self.cookies.take_notice()
-        html = templates().get_template(template).render(context, visit=self, notice=notice)
+        html = templates().get_template(template).render(context, request=self, notice=notice)
         return HTMLResponse(html.encode(errors="replace"), status)
 
-    def go(self, path: str, notice: str | None = None, tone: str = "good") -> Response:
+    def redirect(self, path: str, notice: str | None = None, tone: str = "good") -> Response:
         """To a page of this site, whatever `path` is."""
         if notice:
             self.cookies.leave_notice(notice, tone)
@@ -128,21 +128,21 @@ class DashboardRequest:
             return Response(status_code=204, headers={"Location": path})
         return RedirectResponse(path, 303)
 
-    def back(self, notice: str, tone: str = "good") -> Response:
+    def redirect_back(self, notice: str, tone: str = "good") -> Response:
         """To the page whose button was pressed."""
-        return self.go(self.text("back"), notice, tone)
+        return self.redirect(self.text("back"), notice, tone)
 
     @property
     def here(self) -> str:
         """This page, or on the answer to a form the page that holds the form."""
-        if self.request.method == "POST":
+        if self.http.method == "POST":
             return self._here or self.text("back")
-        url = self.request.url
+        url = self.http.url
         return url.path + (f"?{url.query}" if url.query else "")
 
     @property
     def filters(self) -> Mapping[str, str]:
-        return {k: v for k, v in self.request.query_params.items() if v and k != "cursor"}
+        return {k: v for k, v in self.http.query_params.items() if v and k != "cursor"}
 
 
 def _viewers_zone(request: Request) -> ZoneInfo:

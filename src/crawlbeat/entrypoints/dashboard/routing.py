@@ -16,7 +16,7 @@ from crawlbeat.entrypoints.api.problems import status_of
 from crawlbeat.entrypoints.dashboard.formatting import sentence
 from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 
-Handler = Callable[..., Response]  # takes the visit and the path's parameters; may block
+Handler = Callable[..., Response]  # takes the request and the path's parameters; may block
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -28,7 +28,7 @@ HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_MOST_FIELDS = 1200
+_MAX_FIELDS = 1200
 _log = logging.getLogger(__name__)
 
 
@@ -39,55 +39,59 @@ class Endpoint:
     form: Handler | None = None  # shows the form again, with what was typed and the refusal
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        visit = DashboardRequest(request)
+        http = Request(scope, receive)
+        request = DashboardRequest(http)
         try:
             # The session comes first, so that no stranger's upload is read.
-            response = await run_in_threadpool(self._guarded, self._admit, visit)
+            response = await run_in_threadpool(self._guarded, self._admit, request)
             if not response:
-                if request.method == "POST":
-                    visit.form = await request.form(max_files=1, max_fields=_MOST_FIELDS)
-                response = await run_in_threadpool(self._guarded, self._answer, visit)
+                if http.method == "POST":
+                    request.form = await http.form(max_files=1, max_fields=_MAX_FIELDS)
+                response = await run_in_threadpool(self._guarded, self._answer, request)
         finally:
-            await request.close()
+            await http.close()
         assert response
         response.headers.update(HEADERS)
-        visit.cookies.write_to(response)
+        request.cookies.write_to(response)
         await response(scope, receive, send)
 
-    def _admit(self, visit: DashboardRequest) -> Response | None:
+    def _admit(self, request: DashboardRequest) -> Response | None:
         try:
             if not self.is_public:
-                visit.identify()
+                request.authenticate()
         except errors.Unauthenticated:
-            wanted = visit.here if visit.request.method == "GET" and visit.here != "/" else None
-            return visit.go("/sign-in" + (f"?{urlencode({'next': wanted})}" if wanted else ""))
+            wanted = request.here if request.http.method == "GET" and request.here != "/" else None
+            return request.redirect(
+                "/sign-in" + (f"?{urlencode({'next': wanted})}" if wanted else "")
+            )
         return None
 
-    def _answer(self, visit: DashboardRequest) -> Response:
-        is_post, parameters = visit.request.method == "POST", visit.request.path_params
-        if is_post and not (visit.is_from_here and visit.cookies.is_csrf_token(visit.text("csrf"))):
+    def _answer(self, request: DashboardRequest) -> Response:
+        is_post, parameters = request.http.method == "POST", request.http.path_params
+        if is_post and not (
+            request.is_from_here and request.cookies.is_csrf_token(request.text("csrf"))
+        ):
             raise errors.Forbidden("this form is out of date; reload its page and send it again")
         try:
-            return self.handler(visit, **parameters)
+            return self.handler(request, **parameters)
         except errors.Forbidden, errors.Unavailable:
             raise
         except errors.CrawlbeatError as error:
             if self.form:
-                visit.error = error
-                response = self.form(visit, **parameters)
+                request.error = error
+                response = self.form(request, **parameters)
                 # To the script, a checked form is a good answer whatever the check found.
-                response.status_code = 200 if visit.is_scripted else status_of(error)
+                response.status_code = 200 if request.is_scripted else status_of(error)
                 return response
             if is_post and not isinstance(error, errors.NotFound):
-                return visit.back(sentence(error.message), "bad")
+                return request.redirect_back(sentence(error.message), "bad")
             raise
 
     def _guarded(
-        self, step: Callable[[DashboardRequest], Response | None], visit: DashboardRequest
+        self, step: Callable[[DashboardRequest], Response | None], request: DashboardRequest
     ) -> Response | None:
         try:
-            return step(visit)
+            return step(request)
         except errors.Unavailable:  # a driver's message can name hosts and accounts
             status, message = 503, "the database cannot be reached right now; try again shortly"
         except errors.CrawlbeatError as error:
@@ -95,7 +99,7 @@ class Endpoint:
         except Exception:
             _log.exception("a page of the dashboard failed")
             status, message = 500, "something went wrong; the server's log says what"
-        return visit.page("error.html", status, status=status, message=message)
+        return request.render("error.html", status, status=status, message=message)
 
 
 class Pages:
@@ -111,24 +115,24 @@ class Pages:
         *,
         form: Handler | None = None,
         public: bool = False,
-        most_bytes: int | None = None,
+        max_bytes: int | None = None,
     ) -> Callable[[Handler], Handler]:
         """Without `form`, a refusal becomes a notice on the page that the user came from."""
-        return self._adding("POST", path, public, form, most_bytes)
+        return self._adding("POST", path, public, form, max_bytes)
 
     def _adding(
-        self, method: str, path: str, public: bool, form: Handler | None, most_bytes: int | None
+        self, method: str, path: str, public: bool, form: Handler | None, max_bytes: int | None
     ) -> Callable[[Handler], Handler]:
         def add(handler: Handler) -> Handler:
             endpoint = Endpoint(handler, public, form)
-            self.routes.append(Route(path, endpoint, methods=[method], max_body_size=most_bytes))
+            self.routes.append(Route(path, endpoint, methods=[method], max_body_size=max_bytes))
             return handler
 
         return add
 
 
-def _no_such_page(visit: DashboardRequest) -> Response:
-    return visit.page("error.html", 404, status=404, message="there is no page at this address")
+def _no_such_page(request: DashboardRequest) -> Response:
+    return request.render("error.html", 404, status=404, message="there is no page at this address")
 
 
 NO_SUCH_PAGE = Endpoint(_no_such_page)

@@ -12,19 +12,23 @@ from crawlbeat.entrypoints.dashboard.request import DashboardRequest
 PRESETS = {"1h": "Hourly", "6h": "Every 6 hours", "1d": "Daily", "1w": "Weekly"}
 
 
-def typed_spec(visit: DashboardRequest) -> dict[str, Any] | None:
+def typed_spec(request: DashboardRequest) -> dict[str, Any] | None:
     """None if the user chose no schedule."""
-    return _spec({name: visit.text(name) for name in _fields(visit, None)})
+    return _spec({name: request.text(name) for name in _fields(request, None)})
 
 
-def timing_context(visit: DashboardRequest, schedule: ScheduleView | None = None) -> dict[str, Any]:
+def timing_context(
+    request: DashboardRequest, schedule: ScheduleView | None = None
+) -> dict[str, Any]:
     """What the fields show, and the firings that they come to."""
-    typed = {name: visit.value(name, stored) for name, stored in _fields(visit, schedule).items()}
+    typed = {
+        name: request.value(name, stored) for name, stored in _fields(request, schedule).items()
+    }
     firings: Preview | None = None
     refusal = None
     try:
         if spec := _spec(typed):
-            firings = preview(spec, visit.now)
+            firings = preview(spec, request.now)
     except Invalid as error:
         refusal = error.message
     return {"timing": typed, "presets": PRESETS, "firings": firings, "no_firings": refusal}
@@ -38,10 +42,10 @@ def local_text(moment: str | None, timezone: str) -> str:
     return local.isoformat(timespec="seconds" if local.second else "minutes")
 
 
-def _fields(visit: DashboardRequest, schedule: ScheduleView | None) -> dict[str, str]:
+def _fields(request: DashboardRequest, schedule: ScheduleView | None) -> dict[str, str]:
     blank = {"how": "6h", "every": "12h", "cron_expression": "0 9 * * 1-5", "run_date": ""}
     if not schedule:
-        return blank | {"timezone": visit.zone.key}
+        return blank | {"timezone": request.zone.key}
     stored = blank | {"timezone": schedule["timezone"], "how": schedule["trigger_type"]}
     if schedule["trigger_type"] == "interval":
         parts = {unit[0]: schedule.get(f"interval_{unit}") for unit in UNITS}

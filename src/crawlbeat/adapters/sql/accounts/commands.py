@@ -23,11 +23,11 @@ class SqlUserCommands(SqlRecordCommands[User]):
 class SqlCredentialCommands(SqlRecordCommands[Credential]):
     table, record = credentials, Credential
 
-    def end(self, user_id: int, kinds: Collection[str]) -> None:
+    def revoke_all(self, user_id: int, kinds: Collection[str]) -> None:
         theirs = credentials.delete().filter_by(user_id=user_id)
         self.sql.run(theirs.where(credentials.c.kind.in_(kinds)))
 
-    def forget_expired(self, user_id: int) -> None:
+    def delete_expired(self, user_id: int) -> None:
         theirs = credentials.delete().filter_by(user_id=user_id)
         self.sql.run(theirs.where(credentials.c.expires_at < self.sql.now))
 
@@ -38,7 +38,7 @@ class SqlCredentialCommands(SqlRecordCommands[Credential]):
         select = sa.select(*sign_ins.c["key", "attempts"]).where(sign_ins.c["key"].in_(keys))
         return {row.key: row.attempts for row in self.sql.all(select)}
 
-    def forgive(self, cleared: int, reduced: Collection[int]) -> None:
+    def clear_attempts(self, cleared: int, reduced: Collection[int]) -> None:
         self.sql.run(sign_ins.delete().filter_by(key=cleared))
         counted = sign_ins.update().where(sign_ins.c["key"].in_(reduced))
         self.sql.run(counted.values(attempts=sign_ins.c.attempts - 1))

@@ -14,7 +14,7 @@ from crawlbeat.domain.alerts.incidents import Incident
 class SqlChannelCommands(SqlRecordCommands[Channel]):
     table, record = channels, Channel
 
-    def note_attempt(self, channel_id: int, error: str | None) -> None:
+    def record_attempt(self, channel_id: int, error: str | None) -> None:
         when = {"last_failure_at" if error else "last_success_at": self.sql.now}
         self.sql.run(channels.update().filter_by(id=channel_id).values(error=error, **when))
 

@@ -54,7 +54,7 @@ class SqlIncidentQueries(SqlRecordQueries[Incident]):
         )
         return told
 
-    def unnoticed_stalls(self, due_before: datetime, limit: int) -> list[Projection]:
+    def new_stalls(self, due_before: datetime, limit: int) -> list[Projection]:
         of = schedules.c
         is_noticed = sa.exists().where(
             incidents.c.seller_id == of.seller_id,

@@ -93,7 +93,7 @@ _SHOWN_ITEMS = sa.select(
 )
 _CHANGES = sa.select(changes, _ITEM_UUID.scalar_subquery().label("item_uuid"))
 # Ids follow times but for the length of a transaction, which is far less than this.
-_DISORDER = timedelta(hours=1)
+_ID_TIME_SKEW = timedelta(hours=1)
 
 
 class SqlItemQueries(Adapter):
@@ -157,7 +157,7 @@ class SqlItemQueries(Adapter):
         """An id up to which no change is recent enough."""
         if not wanted.since:
             return 0
-        before = sa.select(changes.c.id).where(changes.c.at < wanted.since - _DISORDER)
+        before = sa.select(changes.c.id).where(changes.c.at < wanted.since - _ID_TIME_SKEW)
         return self.sql.scalar(before.order_by(changes.c.at.desc()).limit(1)) or 0
 
     def _changes(self, wanted: ChangeFilter, after_id: int) -> list[Any]:
@@ -210,10 +210,10 @@ class SqlSellerQueries(SqlRecordQueries[OwnedSeller]):
     table, record = sellers, OwnedSeller
 
     def page(
-        self, scope: OwnerScope, search: str | None, after_id: int, limit: int, troubled: bool
+        self, scope: OwnerScope, search: str | None, after_id: int, limit: int, only_failing: bool
     ) -> list[OwnedSeller]:
         select = self._select().where(*in_scope(scope, sellers.c.user_id))
-        if troubled:
+        if only_failing:
             last = _of_seller(runs, runs.c.status, _STARTED).order_by(runs.c.id.desc()).limit(1)
             select = select.where(last.scalar_subquery().in_([Status.FAILED, Status.PARTIAL]))
         if search:
@@ -224,12 +224,12 @@ class SqlSellerQueries(SqlRecordQueries[OwnedSeller]):
         select = self._select().filter_by(user_id=user_id).order_by(None)
         return self._all(select.where(sellers.c.name.in_(names)))
 
-    def referred_to(self, user_id: int, refs: Collection[str]) -> dict[str, OwnedSeller]:
+    def with_refs(self, user_id: int, refs: Collection[str]) -> dict[str, OwnedSeller]:
         named = self.named(user_id, [ref for ref in refs if is_storable(ref) and not is_uuid(ref)])
         with_id = self._all(self._select().where(sellers.c.uuid.in_(list(filter(is_uuid, refs)))))
         return {s.name: s for s in named} | {s.uuid: s for s in with_id if s.user_id == user_id}
 
-    def at(self, user_id: int, urls: Collection[str]) -> list[OwnedSeller]:
+    def with_urls(self, user_id: int, urls: Collection[str]) -> list[OwnedSeller]:
         wanted = (sellers.c.host.in_({host_of(url) for url in urls}), sellers.c.url.in_(urls))
         is_theirs = sellers.c.user_id + 0 == user_id  # the sum keeps SQLite on the index of hosts
         return self._all(self._select().where(is_theirs, *wanted)) if urls else []

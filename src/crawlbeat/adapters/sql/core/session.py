@@ -101,18 +101,18 @@ class Session:
                 for row in rows:
                     if row[name] is not None:
                         row[name] = orjson.dumps(row[name]).decode()
-        spell = _speller(self.dialect.utc_suffix)
-        batch = orjson.dumps(rows, default=spell, option=orjson.OPT_PASSTHROUGH_DATETIME)
+        format_time = _time_formatter(self.dialect.utc_suffix)
+        batch = orjson.dumps(rows, default=format_time, option=orjson.OPT_PASSTHROUGH_DATETIME)
         return self.connection.execute(statement, {"rows": batch.decode()})
 
 
 @lru_cache
-def _speller(suffix: str) -> Callable[[datetime], str]:
+def _time_formatter(suffix: str) -> Callable[[datetime], str]:
     @lru_cache(maxsize=256)  # most times in a batch are the same few
-    def spell(moment: datetime) -> str:
+    def format_time(moment: datetime) -> str:
         return moment.astimezone(UTC).isoformat(" ", "microseconds")[:-6] + suffix
 
-    return spell
+    return format_time
 
 
 @lru_cache

@@ -16,7 +16,7 @@ _FIND = _SELECT.where(among(runs.c.id))
 _FEW_RUNS = 2000
 
 
-def back_to(sql: Session, select: sa.Select[*tuple[Any, ...]], count: int) -> list[Any]:
+def newest_cutoff(sql: Session, select: sa.Select[*tuple[Any, ...]], count: int) -> list[Any]:
     """Narrows a schedule's runs to about the newest `count`, so that only those are sorted.
 
     Their index is by time alone, and MySQL would otherwise sort them all to break ties by id.
@@ -59,7 +59,7 @@ class SqlRunQueries(Adapter):
         select = self._with(scope, {"schedule_id": schedule_id, **equal})
         if before:
             select = select.where(at <= before[0], sa.or_(at < before[0], runs.c.id < before[1]))
-        select = select.where(*back_to(self.sql, select, limit))
+        select = select.where(*newest_cutoff(self.sql, select, limit))
         rows = self.sql.all(select.order_by(at.desc(), runs.c.id.desc()).limit(limit))
         return [run_from(row) for row in rows]
 

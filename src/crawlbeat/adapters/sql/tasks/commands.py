@@ -137,27 +137,18 @@ _LOCK_TASKS = locked(PUBLISHED_TASKS.where(among(tasks.c.id)).order_by(tasks.c.i
 
 class SqlBrokerCommands(Adapter):
     def lock(self, task_ids: Collection[int]) -> list[PublishedTask]:
-        # Running tasks are left out first: a commit locks their two rows in the other order.
+        # Skip running tasks before locking: a worker's commit locks the task and then the outbox
+        # row, and this locks them in the other order.
         seen = SqlBrokerQueries(self.sql).find(task_ids)
-        if not (
-            ids := [
-                published_task.task_id
-                for published_task in seen
-                if published_task.status in CLAIMABLE
-            ]
-        ):
+        if not (ids := [task.task_id for task in seen if task.status in CLAIMABLE]):
             return []
         ids = [
             id_
             for id_, pending_in, available_at in self.sql.all(_LOCK_MESSAGES, ids=ids)
             if not (pending_in and available_at and available_at > self.sql.now)
         ]
-        published_tasks = [PublishedTask(*row) for row in self.sql.all(_LOCK_TASKS, ids=ids)]
-        return [
-            published_task
-            for published_task in published_tasks
-            if published_task.status in CLAIMABLE
-        ]
+        found = [PublishedTask(*row) for row in self.sql.all(_LOCK_TASKS, ids=ids)]
+        return [task for task in found if task.status in CLAIMABLE]
 
     def mark_published(self, task_ids: Collection[int], expected_by: datetime) -> None:
         values = {

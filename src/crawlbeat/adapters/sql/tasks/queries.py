@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.core.filters import in_scope
 from crawlbeat.adapters.sql.core.session import LIMIT, Adapter, among
-from crawlbeat.adapters.sql.runs.queries import back_to
+from crawlbeat.adapters.sql.runs.queries import newest_cutoff
 from crawlbeat.adapters.sql.runs.tables import runs
 from crawlbeat.adapters.sql.tasks.mappers import (
     OUTBOX_COLUMNS,
@@ -33,9 +33,11 @@ _STATUS = sa.func.coalesce(tasks.c.status, "")
 _FIND = _SELECT.where(among(tasks.c.id))
 _TOKENS = sa.select(tasks.c.id, tasks.c.lease_token).where(among(tasks.c.id))
 _KEYS = sa.select(tasks.c.dedupe_key).where(among(tasks.c.dedupe_key, "keys"))
-_MOST_PARAMETERS = 5000
+_MAX_PARAMETERS = 5000
 _FEW_TASKS = 2000
-_DISORDER = timedelta(hours=1)  # far more than runs' times can stray from the order of their ids
+_ID_TIME_SKEW = timedelta(
+    hours=1
+)  # far more than runs' times can stray from the order of their ids
 
 
 def has_run_out(now: datetime) -> sa.ColumnElement[bool]:
@@ -104,9 +106,9 @@ class SqlTaskQueries(Adapter):
             # A schedule's index is by time, and the sum keeps the database on it.
             id_, time_of = runs.c.id + 0, select.with_only_columns(at)
             if from_id and (first := self.sql.scalar(time_of.where(runs.c.id == from_id))):
-                select = select.where(at >= first - _DISORDER)
+                select = select.where(at >= first - _ID_TIME_SKEW)
             if before_id and (last := self.sql.scalar(time_of.where(runs.c.id == before_id))):
-                select = select.where(at <= last + _DISORDER)
+                select = select.where(at <= last + _ID_TIME_SKEW)
         if from_id:
             select = select.where(id_ >= from_id)
         return select.where(id_ < before_id) if before_id else select
@@ -129,7 +131,7 @@ class SqlTaskQueries(Adapter):
         if not of_schedule:
             return self.sql.column(its_runs.order_by(runs.c.id.desc()).limit(limit))
         # With some to spare, since runs made together may have their ids in another order.
-        newest = its_runs.where(*back_to(self.sql, its_runs, limit + 100))
+        newest = its_runs.where(*newest_cutoff(self.sql, its_runs, limit + 100))
         return sorted(self.sql.column(newest), reverse=True)[:limit]
 
     def failures(self, run_id: int, limit: int) -> list[Projection]:
@@ -167,8 +169,8 @@ class SqlTaskQueries(Adapter):
         wanted = list(keys)
         return {
             key
-            for start in range(0, len(wanted), _MOST_PARAMETERS)
-            for key in self.sql.column(_KEYS, keys=wanted[start : start + _MOST_PARAMETERS])
+            for start in range(0, len(wanted), _MAX_PARAMETERS)
+            for key in self.sql.column(_KEYS, keys=wanted[start : start + _MAX_PARAMETERS])
         }
 
     def no_longer_leased(self, tokens: Mapping[int, str | None]) -> set[int]:
@@ -183,7 +185,7 @@ class SqlTaskQueries(Adapter):
 _MESSAGES = sa.select(*OUTBOX_COLUMNS)
 
 
-def _hopping_over_lanes() -> sa.Executable:
+def _lanes_by_skip_scan() -> sa.Executable:
     """One index look-up a lane, however long the lanes are. MySQL does this by itself."""
     lanes = sa.select(outbox.c.lane).order_by(outbox.c.lane).limit(1)
     first = lanes.where(outbox.c.lane.is_not(None)).scalar_subquery()
@@ -193,7 +195,7 @@ def _hopping_over_lanes() -> sa.Executable:
     return sa.select(found.c.lane).where(found.c.lane.is_not(None))
 
 
-_LANES = _hopping_over_lanes()
+_LANES = _lanes_by_skip_scan()
 _DISTINCT_LANES = sa.select(outbox.c.lane).where(outbox.c.lane > "").group_by(outbox.c.lane)
 
 
@@ -236,6 +238,17 @@ _LOADS = (
 )
 
 
+READY = (
+    sa.select(outbox.c.crawl_task_id)
+    .where(
+        outbox.c.lane == sa.bindparam("lane"),
+        sa.or_(outbox.c.available_at.is_(None), outbox.c.available_at <= sa.bindparam("now")),
+    )
+    .order_by(outbox.c.turn)
+    .limit(LIMIT)
+)
+
+
 class SqlBrokerQueries(Adapter):
     def loads(self) -> dict[str, Load]:
         loads: dict[str, Load] = defaultdict(Load)
@@ -253,7 +266,7 @@ class SqlBrokerQueries(Adapter):
         if except_runs:
             select = select.where(sa.func.coalesce(outbox.c.run_id, 0).not_in(except_runs))
         ids = self.sql.column(select, lane=lane, limit=limit, now=self.sql.now)
-        found = {published_task.task_id: published_task for published_task in self.find(ids)}
+        found = {task.task_id: task for task in self.find(ids)}
         return [found[id_] for id_ in ids if id_ in found]
 
     def published(self, *, overdue: bool = False, run_id: int | None = None) -> list[PublishedTask]:
@@ -274,14 +287,3 @@ class SqlBrokerQueries(Adapter):
     def undeliverable(self) -> list[PublishedTask]:
         failed = (outbox.c.status == OutboxStatus.FAILED, outbox.c.crawl_task_id == tasks.c.id)
         return [PublishedTask(*row) for row in self.sql.all(PUBLISHED_TASKS.where(*failed))]
-
-
-READY = (
-    sa.select(outbox.c.crawl_task_id)
-    .where(
-        outbox.c.lane == sa.bindparam("lane"),
-        sa.or_(outbox.c.available_at.is_(None), outbox.c.available_at <= sa.bindparam("now")),
-    )
-    .order_by(outbox.c.turn)
-    .limit(LIMIT)
-)

@@ -12,7 +12,7 @@ from crawlbeat.adapters.sql.workflows.tables import export_chunks as chunks
 from crawlbeat.domain.workflows.exports import ExportFile
 from crawlbeat.domain.workflows.model import OwnedWorkflow, Workflow
 
-_CHUNKS_A_BATCH = 40
+_CHUNKS_PER_BATCH = 40
 
 
 class SqlExportCommands(SqlRecordCommands[ExportFile]):
@@ -23,10 +23,10 @@ class SqlExportCommands(SqlRecordCommands[ExportFile]):
 
     def prune(self, before: datetime) -> int:
         expired = sa.select(exports.c.id).where(exports.c.expires_at < before)
-        if not (ids := self.sql.column(expired.limit(_CHUNKS_A_BATCH))):
+        if not (ids := self.sql.column(expired.limit(_CHUNKS_PER_BATCH))):
             return 0
         theirs = sa.select(chunks.c.id).where(chunks.c.export_id.in_(ids))
-        if chunk_ids := self.sql.column(theirs.limit(_CHUNKS_A_BATCH)):
+        if chunk_ids := self.sql.column(theirs.limit(_CHUNKS_PER_BATCH)):
             return self.sql.run(chunks.delete().where(chunks.c.id.in_(chunk_ids)))
         return self.sql.run(exports.delete().where(exports.c.id.in_(ids)))
 

@@ -17,7 +17,7 @@ from crawlbeat.domain.workflows.model import OwnedWorkflow, Workflow
 
 _CURRENT = sa.select(workflows.c.id, workflows.c.definition_id).where(among(workflows.c.id))
 _SELLERS = sa.select(*sellers.c["id", "name", "url", "vars"]).where(among(sellers.c.id))
-_MOST_CACHED = 2000
+_MAX_CACHED = 2000
 
 
 class SqlDefinitionQueries(Adapter):
@@ -29,7 +29,7 @@ class SqlDefinitionQueries(Adapter):
         workflow = self._cache.get(definition_id)
         if workflow is None:
             select = sa.select(definitions.c.document).filter_by(id=definition_id)
-            if len(self._cache) >= _MOST_CACHED:
+            if len(self._cache) >= _MAX_CACHED:
                 self._cache.clear()
             workflow = self._cache[definition_id] = load_stored(self.sql.scalar(select))
         return workflow
@@ -40,7 +40,7 @@ class SqlDefinitionQueries(Adapter):
 
     def preload(self, definition_ids: Collection[int]) -> None:
         if missing := [id_ for id_ in definition_ids if id_ not in self._cache]:
-            if len(self._cache) >= _MOST_CACHED:
+            if len(self._cache) >= _MAX_CACHED:
                 self._cache.clear()
                 missing = list(definition_ids)
             rows = self.sql.all(definitions.select().where(definitions.c.id.in_(missing)))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from crawlbeat.domain.execution.run import Run
 
 _POLL_SECONDS, _LAST_POLL_SECONDS = 0.2, 0.015
-_MOST_UNREAD = 3
+_MAX_UNREAD = 3
 
 
 def crawl(
@@ -114,9 +114,9 @@ def report_coverage(run: Run) -> None:
         if pages.found:
             counts = f"{pages.found:,} found, {pages.read:,} read, {pages.unread:,} unread"
             say(f"Product pages: {counts}.")
-        for page in pages.unread_pages[:_MOST_UNREAD]:
+        for page in pages.unread_pages[:_MAX_UNREAD]:
             say(f"  {page.url}: {page.reason}")
-        if pages.unread > _MOST_UNREAD and run.seller:
+        if pages.unread > _MAX_UNREAD and run.seller:
             say(f"For the others: crawlbeat sellers unread {quote(run.seller.name)}")
         if pages.other_markets:
             say(f"Other languages and currencies, not crawled: {', '.join(pages.other_markets)}.")

@@ -15,6 +15,7 @@ from crawlbeat.entrypoints.cli.options import (
     Limit,
     Search,
     Seller,
+    Timezone,
     WorkflowFile,
     argument,
     text_option,
@@ -92,7 +93,7 @@ def edit(
     spec = spec_of(**options)
     out, recipe = Output(format, output), workflow_or_name(workflow)
     with database() as db:
-        schedule = db.read(use_cases.shortcuts.schedule_meant, schedule)
+        schedule = db.read(use_cases.shortcuts.resolve_schedule, schedule)
         edited = db.write(
             lambda tx, admin: use_cases.schedules.update_schedule(
                 tx,
@@ -130,7 +131,7 @@ def show(schedule: Ref, format: Format = None, output: File = None) -> None:
     """Show a schedule, its statistics and its next firings."""
     out = Output(format, output)
     with database() as db:
-        schedule = db.read(use_cases.shortcuts.schedule_meant, schedule)
+        schedule = db.read(use_cases.shortcuts.resolve_schedule, schedule)
         firings = db.read(use_cases.schedules.preview_schedule, schedule)["firings"]
         found = db.read(use_cases.schedules.read_schedule, schedule)
         is_busy = db.read(use_cases.tasks.has_unfinished_tasks, schedule)
@@ -143,7 +144,7 @@ def pause(schedule: Ref, format: Format = None, output: File = None) -> None:
     """Stop a schedule from firing. Runs under way go on."""
     out = Output(format, output)
     with database() as db:
-        schedule = db.read(use_cases.shortcuts.schedule_meant, schedule)
+        schedule = db.read(use_cases.shortcuts.resolve_schedule, schedule)
         paused = db.write(use_cases.schedule_control.pause_schedule, schedule)
     out.done(_described(paused), paused)
 
@@ -153,7 +154,7 @@ def resume(schedule: Ref, format: Format = None, output: File = None) -> None:
     """Let a paused schedule fire again, counting from now."""
     out = Output(format, output)
     with database() as db:
-        schedule = db.read(use_cases.shortcuts.schedule_meant, schedule)
+        schedule = db.read(use_cases.shortcuts.resolve_schedule, schedule)
         resumed = db.write(use_cases.schedule_control.resume_schedule, schedule)
     out.done(_described(resumed), resumed)
 
@@ -163,7 +164,7 @@ def trigger(schedule: Ref, format: Format = None, output: File = None) -> None:
     """Start a run now."""
     out = Output(format, output)
     with database() as db:
-        schedule = db.read(use_cases.shortcuts.schedule_meant, schedule)
+        schedule = db.read(use_cases.shortcuts.resolve_schedule, schedule)
         run = db.write(use_cases.schedule_control.trigger_schedule, schedule)
         out.done(f"Started run {run['id']}.", run)
         db.warn_if_no_server()
@@ -185,7 +186,7 @@ def backfill(
     """
     out = Output(format, output)
     with database() as db:
-        schedule = db.read(use_cases.shortcuts.schedule_meant, schedule)
+        schedule = db.read(use_cases.shortcuts.resolve_schedule, schedule)
         made = db.write(use_cases.schedule_control.backfill_schedule, schedule, start, end)
         say(f"Queued {counted(len(made), 'run')}.")
         out.rows(made, RUN_TABLE, "The range holds no due time.")
@@ -204,7 +205,7 @@ def history(
     out = Output(format, output)
     columns = ("id", "status", "scheduled_for", "duration_ms", "error", "origin")
     with database() as db:
-        schedule = db.read(use_cases.shortcuts.schedule_meant, schedule)
+        schedule = db.read(use_cases.shortcuts.resolve_schedule, schedule)
         found = db.listed(use_cases.runs.list_runs, schedule, status=status)
         out.rows(out.newest(found, limit), columns, "No runs.")
 
@@ -218,7 +219,7 @@ def delete(
 ) -> None:
     """Delete a schedule. The seller and its catalogue stay."""
     with database() as db:
-        schedule = db.read(use_cases.shortcuts.schedule_meant, schedule)
+        schedule = db.read(use_cases.shortcuts.resolve_schedule, schedule)
         db.write(use_cases.schedule_control.delete_schedule, schedule, hard)
     say("Deleted.")
 
@@ -229,3 +230,42 @@ def _described(schedule: ScheduleView) -> str:
     at = schedule["next_run_at"]
     state = f"fires next at {local_time(at)}" if at else f"is {schedule['state']}"
     return f'"{schedule["name"]}". {schedule["trigger_description"]}. It {state}.'
+
+
+def next_firings(
+    expression: Annotated[str, argument("EXPR", "A cron expression, in quotes.")],
+    timezone: Timezone = None,
+    after: Annotated[
+        str | None, text_option("TIME", "Count from this time; in the zone if it has no offset.")
+    ] = None,
+    count: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many.")] = 5,
+    format: Format = None,
+    output: File = None,
+) -> None:
+    """Describe a cron expression, and show when it fires next.
+
+    \b
+    Examples:
+      crawlbeat next "0 9 * * 1-5" --timezone Asia/Seoul
+      crawlbeat next "30 2 * * *" --timezone Europe/Berlin --after 2027-03-27 --count 3
+    """
+    from crawlbeat.application.schedules.views import preview
+    from crawlbeat.domain.common.time import parse_moment
+    from crawlbeat.domain.scheduling.spec import typed_timing
+
+    out, start = Output(format, output), datetime.now(UTC)
+    if after is not None:
+        start = parse_moment(after, start, timezone or "UTC", "--after")
+    try:
+        found = preview(typed_timing(None, expression, timezone), start, count)
+    except Invalid as error:
+        error.field = None if error.field == "cron_expression" else error.field
+        raise
+    say(f"{found['description']} ({found['timezone']})")
+    rows = [
+        {**each, "day": f"{datetime.fromisoformat(each['local']):%A}", "utc": each["at"]}
+        if out.format == "table"
+        else each
+        for each in found["firings"]
+    ]
+    out.rows(rows, ("day", "local", "utc") if out.format == "table" else ("at", "local"))

@@ -22,7 +22,7 @@ from crawlbeat.entrypoints.cli.output import File, Format, Output
 from crawlbeat.entrypoints.cli.terminal import say, warn
 
 if TYPE_CHECKING:
-    from crawlbeat.application.alerts.views import Notifying
+    from crawlbeat.application.alerts.views import ChannelAndRule
     from crawlbeat.application.catalogue.views import Watched
     from crawlbeat.application.unit_of_work import Transaction
     from crawlbeat.domain.accounts.users import User
@@ -64,7 +64,7 @@ def watch(
     with database() as db:
         kit = db.channel_kit() if targets else None
 
-        def store(tx: Transaction, admin: User) -> tuple[Watched, list[Notifying]]:
+        def store(tx: Transaction, admin: User) -> tuple[Watched, list[ChannelAndRule]]:
             workflow_id, rate = db.workflow_id(tx, recipe), db.settings.host_rate
             watched = imports.watch(
                 tx, admin, url, timing, workflow_id, name, host_rate=rate, at_once=True

@@ -9,19 +9,19 @@ pages = Pages()
 
 
 @pages.get("/hosts")
-def list_hosts(visit: DashboardRequest) -> Response:
-    default = host_limits(visit.settings)
-    found = visit.read(hosts.list_hosts, default, **visit.paging())
-    return visit.page("hosts.html", hosts=found, default=default)
+def list_hosts(request: DashboardRequest) -> Response:
+    default = host_limits(request.settings)
+    found = request.read(hosts.list_hosts, default, **request.paging())
+    return request.render("hosts.html", hosts=found, default=default)
 
 
 @pages.post("/hosts", form=list_hosts)
-def set_limits(visit: DashboardRequest) -> Response:
-    host = visit.write(
+def set_limits(request: DashboardRequest) -> Response:
+    host = request.write(
         hosts.set_host_limits,
-        host_limits(visit.settings),
-        visit.text("host"),
-        rate=visit.number("rate"),
-        connections=visit.whole_number("connections"),
+        host_limits(request.settings),
+        request.text("host"),
+        rate=request.number("rate"),
+        connections=request.whole_number("connections"),
     )
-    return visit.go("/hosts", f"The limits of {host['name']} are saved.")
+    return request.redirect("/hosts", f"The limits of {host['name']} are saved.")

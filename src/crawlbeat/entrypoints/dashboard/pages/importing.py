@@ -31,42 +31,48 @@ ENCODINGS = {
 
 
 @pages.get("/sellers/import")
-def import_form(visit: DashboardRequest, **preview: Any) -> Response:
-    return visit.page(
+def import_form(request: DashboardRequest, **preview: Any) -> Response:
+    return request.render(
         "seller_import.html",
         encodings=ENCODINGS,
-        most_bytes=MAX_FILE_BYTES,
-        workflows=workflow_choices(visit),
-        bad_rows=visit.error.problems if isinstance(visit.error, BadRows) else [],
+        max_bytes=MAX_FILE_BYTES,
+        workflows=workflow_choices(request),
+        bad_rows=request.error.problems if isinstance(request.error, BadRows) else [],
         preview=preview,
-        **timing_context(visit),
+        **timing_context(request),
     )
 
 
-@pages.post("/sellers/import", form=import_form, most_bytes=MAX_FILE_BYTES + 1_000_000)
-def import_sellers(visit: DashboardRequest) -> Response:
-    listed, timing, is_preview = _uploaded(visit), typed_spec(visit), visit.text("do") != "import"
-    workflow = visit.text("workflow") if timing else None
-    rate = visit.settings.host_rate
+@pages.post("/sellers/import", form=import_form, max_bytes=MAX_FILE_BYTES + 1_000_000)
+def import_sellers(request: DashboardRequest) -> Response:
+    listed, timing, is_preview = (
+        _uploaded(request),
+        typed_spec(request),
+        request.text("do") != "import",
+    )
+    workflow = request.text("workflow") if timing else None
+    rate = request.settings.host_rate
     report = imports.import_sellers(
-        visit.store, visit.user, listed, timing, workflow or None, is_preview, host_rate=rate
+        request.store, request.user, listed, timing, workflow or None, is_preview, host_rate=rate
     )
     if is_preview:
-        return import_form(visit, sellers=listed, report=report)
+        return import_form(request, sellers=listed, report=report)
     notice = (
         f"Imported {counted(len(listed), 'seller')}: {report['created']:,} new, "
         f"{report['updated']:,} updated, {report['unchanged']:,} unchanged."
     )
     warnings = report["warnings"]
-    return visit.go("/sellers", " ".join([notice, *warnings[:1]]), "warn" if warnings else "good")
+    return request.redirect(
+        "/sellers", " ".join([notice, *warnings[:1]]), "warn" if warnings else "good"
+    )
 
 
-def _uploaded(visit: DashboardRequest) -> list[Seller]:
-    upload = visit.form.get("file")
+def _uploaded(request: DashboardRequest) -> list[Seller]:
+    upload = request.form.get("file")
     if not isinstance(upload, UploadFile) or not upload.filename:
         raise Invalid("choose a file", field="file")
     try:
-        return read_sellers(upload.file.read(), upload.filename, visit.text("encoding") or None)
+        return read_sellers(upload.file.read(), upload.filename, request.text("encoding") or None)
     except Invalid as error:
         error.message = error.message.replace("with --encoding", "below")
         raise

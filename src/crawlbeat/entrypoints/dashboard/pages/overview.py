@@ -10,17 +10,19 @@ pages = Pages()
 
 
 @pages.get("/")
-def overview(visit: DashboardRequest) -> Response:
-    midnight = visit.now.astimezone(visit.zone).replace(hour=0, minute=0, second=0, microsecond=0)
-    tally, is_more = visit.read(queries.tally_changes, midnight)
-    return visit.page(
+def overview(request: DashboardRequest) -> Response:
+    midnight = request.now.astimezone(request.zone).replace(
+        hour=0, minute=0, second=0, microsecond=0
+    )
+    tally, is_more = request.read(queries.count_changes_since, midnight)
+    return request.render(
         "overview.html",
-        health=visit.read(health.health, host_rate=visit.settings.host_rate),
-        has_sellers=bool(visit.read(sellers.list_sellers, limit=1)["items"]),
-        troubled=visit.read(sellers.list_sellers, limit=5, troubled=True),
+        health=request.read(health.health, host_rate=request.settings.host_rate),
+        has_sellers=bool(request.read(sellers.list_sellers, limit=1)["items"]),
+        failing=request.read(sellers.list_sellers, limit=5, only_failing=True),
         tally=tally,
         is_more=is_more,
-        changes=visit.read(queries.list_changes, 8, newest_first=True)["items"],
-        upcoming=visit.read(schedules.upcoming_schedules, 6),
+        changes=request.read(queries.list_changes, 8, newest_first=True)["items"],
+        upcoming=request.read(schedules.upcoming_schedules, 6),
         today=midnight.isoformat(),
     )

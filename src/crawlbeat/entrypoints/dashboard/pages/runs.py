@@ -12,46 +12,46 @@ pages = Pages()
 
 
 @pages.get("/runs")
-def list_runs(visit: DashboardRequest) -> Response:
+def list_runs(request: DashboardRequest) -> Response:
     # One filter at a time: each has its own index, and no two together have one.
-    schedule = visit.query("schedule")
-    seller = None if schedule else visit.query("seller")
-    status = None if schedule or seller else visit.query("status")
-    found = visit.read(runs.list_runs, schedule, None, seller, status, **visit.paging())
-    return visit.page("runs.html", runs=found, statuses={s: s.capitalize() for s in Status})
+    schedule = request.query("schedule")
+    seller = None if schedule else request.query("seller")
+    status = None if schedule or seller else request.query("status")
+    found = request.read(runs.list_runs, schedule, None, seller, status, **request.paging())
+    return request.render("runs.html", runs=found, statuses={s: s.capitalize() for s in Status})
 
 
 @pages.get("/runs/{ref}")
-def show_run(visit: DashboardRequest, ref: str) -> Response:
-    run = visit.read(runs.read_run, ref)
+def show_run(request: DashboardRequest, ref: str) -> Response:
+    run = request.read(runs.read_run, ref)
     has_failures = run["counts"].get("failed") or run["status"] in (Status.FAILED, Status.PARTIAL)
-    failures = visit.read(runs.run_failures, ref) if has_failures else []
+    failures = request.read(runs.run_failures, ref) if has_failures else []
     has_files = any(step["kind"] == "export" for step in run["steps"])
-    files = visit.read(exports.list_exports, run=ref)["items"] if has_files else []
-    pages = visit.read(coverage.run_coverage, ref)
-    return visit.page("run.html", run=run, failures=failures, files=files, coverage=pages)
+    files = request.read(exports.list_exports, run=ref)["items"] if has_files else []
+    pages = request.read(coverage.run_coverage, ref)
+    return request.render("run.html", run=run, failures=failures, files=files, coverage=pages)
 
 
 @pages.get("/exports/{ref}")
-def download_file(visit: DashboardRequest, ref: str) -> Response:
-    file, content = exports.download(visit.store, visit.user, ref)
+def download_file(request: DashboardRequest, ref: str) -> Response:
+    file, content = exports.download(request.store, request.user, ref)
     headers = {"Content-Disposition": f'attachment; filename="{file["filename"]}"'}
     return StreamingResponse(content, media_type=MEDIA_TYPES[file["format"]], headers=headers)
 
 
 @pages.post("/runs/{ref}/cancel")
-def cancel(visit: DashboardRequest, ref: str) -> Response:
-    visit.write(runs.cancel_run, ref)
-    return visit.back("The run is cancelled.")
+def cancel(request: DashboardRequest, ref: str) -> Response:
+    request.write(runs.cancel_run, ref)
+    return request.redirect_back("The run is cancelled.")
 
 
 @pages.post("/runs/{ref}/retry")
-def retry(visit: DashboardRequest, ref: str) -> Response:
-    visit.write(runs.retry_run, ref)
-    return visit.back("Trying again.")
+def retry(request: DashboardRequest, ref: str) -> Response:
+    request.write(runs.retry_run, ref)
+    return request.redirect_back("Trying again.")
 
 
 @pages.post("/runs/{ref}/accept")
-def accept(visit: DashboardRequest, ref: str) -> Response:
-    visit.write(runs.accept_run, ref)
-    return visit.back("Accepted. The catalogue is being brought up to date.")
+def accept(request: DashboardRequest, ref: str) -> Response:
+    request.write(runs.accept_run, ref)
+    return request.redirect_back("Accepted. The catalogue is being brought up to date.")

@@ -29,64 +29,64 @@ _DONE = {"pause": "Paused", "resume": "Resumed", "run": "Started"}
 
 
 @pages.get("/schedules")
-def list_schedules(visit: DashboardRequest) -> Response:
-    found = visit.read(schedules.list_schedules, **visit.paging(), **_filters(visit))
-    return visit.page("schedules.html", schedules=found)
+def list_schedules(request: DashboardRequest) -> Response:
+    found = request.read(schedules.list_schedules, **request.paging(), **_filters(request))
+    return request.render("schedules.html", schedules=found)
 
 
 @pages.post("/schedules")
-def control_many(visit: DashboardRequest) -> Response:
-    action, refs = visit.text("do"), [str(ref) for ref in visit.form.getlist("schedule")]
-    if visit.text("all"):
-        refs = visit.read(shortcuts.matching_schedules, **_filters(visit))
-    done, refusals = shortcuts.control_schedules(visit.store, visit.user, action, refs)
+def control_many(request: DashboardRequest) -> Response:
+    action, refs = request.text("do"), [str(ref) for ref in request.form.getlist("schedule")]
+    if request.text("all"):
+        refs = request.read(shortcuts.matching_schedules, **_filters(request))
+    done, refusals = shortcuts.control_schedules(request.store, request.user, action, refs)
     notice = f"{_DONE[action]} {counted(done, 'schedule')}."
     for reason, count in refusals.most_common(2):
         notice += f" Left {count:,} out: {reason}."
-    return visit.back(notice, "warn" if refusals else "good")
+    return request.redirect_back(notice, "warn" if refusals else "good")
 
 
 @pages.post("/schedules/firings")
-def preview_firings(visit: DashboardRequest) -> Response:
-    return visit.page("firings.html", **timing_context(visit))
+def preview_firings(request: DashboardRequest) -> Response:
+    return request.render("firings.html", **timing_context(request))
 
 
 @pages.get("/schedules/new")
-def schedule_form(visit: DashboardRequest, ref: str | None = None) -> Response:
-    schedule = visit.read(schedules.read_schedule, ref) if ref else None
-    choices = workflow_choices(visit, crawling=False)
+def schedule_form(request: DashboardRequest, ref: str | None = None) -> Response:
+    schedule = request.read(schedules.read_schedule, ref) if ref else None
+    choices = workflow_choices(request, crawling=False)
     if schedule:
         choices = {k: v for k, v in choices.items() if k}
         choices[schedule["workflow_id"]] = schedule["workflow"]
-    chosen = schedule["seller_id"] if schedule else visit.query("seller")
-    names = visit.read(queries.seller_names, chosen)
-    return visit.page(
+    chosen = schedule["seller_id"] if schedule else request.query("seller")
+    names = request.read(queries.seller_names, chosen)
+    return request.render(
         "schedule_form.html",
         schedule=schedule,
         stored=_shown(schedule) if schedule else {},
         workflows=choices,
         sellers=names,
         seller=chosen,
-        **timing_context(visit, schedule),
+        **timing_context(request, schedule),
     )
 
 
 @pages.post("/schedules/new", form=schedule_form)
-def create_schedule(visit: DashboardRequest) -> Response:
-    spec = {name: value for name, value in _spec(visit).items() if value is not None}
+def create_schedule(request: DashboardRequest) -> Response:
+    spec = {name: value for name, value in _spec(request).items() if value is not None}
     if "workflow_id" not in spec:
-        spec["workflow_id"] = visit.write(workflows.ensure_workflow)["id"]
-    created = visit.write(schedules.create_schedule, spec)
-    return visit.go(f"/schedules/{created['id']}", "The schedule is created.")
+        spec["workflow_id"] = request.write(workflows.ensure_workflow)["id"]
+    created = request.write(schedules.create_schedule, spec)
+    return request.redirect(f"/schedules/{created['id']}", "The schedule is created.")
 
 
 @pages.get("/schedules/{ref}")
-def show_schedule(visit: DashboardRequest, ref: str) -> Response:
-    return visit.page(
+def show_schedule(request: DashboardRequest, ref: str) -> Response:
+    return request.render(
         "schedule.html",
-        schedule=visit.read(schedules.read_schedule, ref),
-        firings=visit.read(schedules.preview_schedule, ref),
-        runs=visit.read(runs.list_runs, schedule=ref, limit=10),
+        schedule=request.read(schedules.read_schedule, ref),
+        firings=request.read(schedules.preview_schedule, ref),
+        runs=request.read(runs.list_runs, schedule=ref, limit=10),
     )
 
 
@@ -94,37 +94,37 @@ pages.get("/schedules/{ref}/edit")(schedule_form)
 
 
 @pages.post("/schedules/{ref}/edit", form=schedule_form)
-def edit_schedule(visit: DashboardRequest, ref: str) -> Response:
-    saved = visit.write(schedules.update_schedule, ref, _spec(visit))
-    return visit.go(f"/schedules/{saved['id']}", "Saved.")
+def edit_schedule(request: DashboardRequest, ref: str) -> Response:
+    saved = request.write(schedules.update_schedule, ref, _spec(request))
+    return request.redirect(f"/schedules/{saved['id']}", "Saved.")
 
 
 @pages.post("/schedules/{ref}/pause")
-def pause(visit: DashboardRequest, ref: str) -> Response:
-    visit.write(schedule_control.pause_schedule, ref)
-    return visit.back("Paused.")
+def pause(request: DashboardRequest, ref: str) -> Response:
+    request.write(schedule_control.pause_schedule, ref)
+    return request.redirect_back("Paused.")
 
 
 @pages.post("/schedules/{ref}/resume")
-def resume(visit: DashboardRequest, ref: str) -> Response:
-    visit.write(schedule_control.resume_schedule, ref)
-    return visit.back("Resumed.")
+def resume(request: DashboardRequest, ref: str) -> Response:
+    request.write(schedule_control.resume_schedule, ref)
+    return request.redirect_back("Resumed.")
 
 
 @pages.post("/schedules/{ref}/run")
-def run_now(visit: DashboardRequest, ref: str) -> Response:
-    return visit.go(f"/runs/{visit.write(schedule_control.trigger_schedule, ref)['id']}")
+def run_now(request: DashboardRequest, ref: str) -> Response:
+    return request.redirect(f"/runs/{request.write(schedule_control.trigger_schedule, ref)['id']}")
 
 
 @pages.post("/schedules/{ref}/delete")
-def delete(visit: DashboardRequest, ref: str) -> Response:
-    visit.write(schedule_control.delete_schedule, ref)
-    return visit.go("/schedules", "The schedule is deleted.")
+def delete(request: DashboardRequest, ref: str) -> Response:
+    request.write(schedule_control.delete_schedule, ref)
+    return request.redirect("/schedules", "The schedule is deleted.")
 
 
-def _filters(visit: DashboardRequest) -> dict[str, Any]:
-    is_active = {"active": True, "stopped": False}.get(visit.query("state") or "")
-    return {"search": visit.query("search"), "is_active": is_active}
+def _filters(request: DashboardRequest) -> dict[str, Any]:
+    is_active = {"active": True, "stopped": False}.get(request.query("state") or "")
+    return {"search": request.query("search"), "is_active": is_active}
 
 
 def _shown(schedule: ScheduleView) -> dict[str, Any]:
@@ -136,17 +136,17 @@ def _shown(schedule: ScheduleView) -> dict[str, Any]:
     }
 
 
-def _spec(visit: DashboardRequest) -> dict[str, Any]:
-    if not (timing := typed_spec(visit)):
+def _spec(request: DashboardRequest) -> dict[str, Any]:
+    if not (timing := typed_spec(request)):
         raise Invalid("choose how often it runs", field="how")
     texts = ("workflow_id", "seller_id", "description", "start_at", "end_at")
-    numbers = {name: visit.whole_number(name) for name in _NUMBERS}
+    numbers = {name: request.whole_number(name) for name in _NUMBERS}
     return {
         **timing,
-        **{name: visit.text(name) or None for name in texts},
+        **{name: request.text(name) or None for name in texts},
         **{name: _WHEN_BLANK.get(name) if n is None else n for name, n in numbers.items()},
-        **({"name": visit.text("name")} if visit.text("name") else {}),
-        "overlap": visit.text("overlap") or "skip",
-        "coalesce": visit.text("coalesce") != "False",
-        "excluded_dates": visit.text("excluded_dates").replace(",", " ").split(),
+        **({"name": request.text("name")} if request.text("name") else {}),
+        "overlap": request.text("overlap") or "skip",
+        "coalesce": request.text("coalesce") != "False",
+        "excluded_dates": request.text("excluded_dates").replace(",", " ").split(),
     }

@@ -30,42 +30,42 @@ steps:
         product:
           items: auto
 """
-_MOST_CHOICES = 200
+_MAX_CHOICES = 200
 
 
 @pages.get("/workflows")
-def list_workflows(visit: DashboardRequest) -> Response:
-    found = visit.read(workflows.list_workflows, **visit.paging())
-    return visit.page("workflows.html", workflows=found)
+def list_workflows(request: DashboardRequest) -> Response:
+    found = request.read(workflows.list_workflows, **request.paging())
+    return request.render("workflows.html", workflows=found)
 
 
 @pages.get("/workflows/new")
 def editor(
-    visit: DashboardRequest, ref: str | None = None, sample: Sample | None = None
+    request: DashboardRequest, ref: str | None = None, sample: Sample | None = None
 ) -> Response:
-    return visit.page(
+    return request.render(
         "workflow.html",
-        workflow=visit.read(workflows.read_workflow, ref) if ref else None,
-        source=to_yaml(visit.read(workflows.read_definition, ref)) if ref else STARTER,
-        problems=visit.error.problems if isinstance(visit.error, InvalidWorkflow) else [],
-        sellers=visit.read(queries.seller_names),
+        workflow=request.read(workflows.read_workflow, ref) if ref else None,
+        source=to_yaml(request.read(workflows.read_definition, ref)) if ref else STARTER,
+        problems=request.error.problems if isinstance(request.error, InvalidWorkflow) else [],
+        sellers=request.read(queries.seller_names),
         sample=sample,
     )
 
 
 @pages.post("/workflows/new", form=editor)
-def submit(visit: DashboardRequest, ref: str | None = None) -> Response:
+def submit(request: DashboardRequest, ref: str | None = None) -> Response:
     """The editor's one form checks, tries and saves."""
-    workflow, known = parse_workflow(visit.raw("source")), visit.services.known_functions
-    if visit.text("do") == "check":
-        return editor(visit, ref)
-    if visit.text("do") == "try":
-        return editor(visit, ref, _try(visit, workflow, ref))
+    workflow, known = parse_workflow(request.raw("source")), request.services.known_functions
+    if request.text("do") == "check":
+        return editor(request, ref)
+    if request.text("do") == "try":
+        return editor(request, ref, _try(request, workflow, ref))
     if ref:
-        saved = visit.write(workflows.update_workflow, ref, workflow, known)
+        saved = request.write(workflows.update_workflow, ref, workflow, known)
     else:
-        saved = visit.write(workflows.create_workflow, workflow, known)
-    return visit.go(f"/workflows/{saved['id']}", "Saved.")
+        saved = request.write(workflows.create_workflow, workflow, known)
+    return request.redirect(f"/workflows/{saved['id']}", "Saved.")
 
 
 pages.get("/workflows/{ref}")(editor)
@@ -73,33 +73,35 @@ pages.post("/workflows/{ref}", form=editor)(submit)
 
 
 @pages.post("/workflows/{ref}/run")
-def run_now(visit: DashboardRequest, ref: str) -> Response:
-    return visit.go(f"/runs/{visit.write(workflows.run_workflow, ref)['id']}")
+def run_now(request: DashboardRequest, ref: str) -> Response:
+    return request.redirect(f"/runs/{request.write(workflows.run_workflow, ref)['id']}")
 
 
 @pages.post("/workflows/{ref}/delete")
-def delete(visit: DashboardRequest, ref: str) -> Response:
-    visit.write(workflows.delete_workflow, ref)
-    return visit.go("/workflows", "The workflow is deleted.")
+def delete(request: DashboardRequest, ref: str) -> Response:
+    request.write(workflows.delete_workflow, ref)
+    return request.redirect("/workflows", "The workflow is deleted.")
 
 
-def workflow_choices(visit: DashboardRequest, crawling: bool = True) -> dict[str, str]:
+def workflow_choices(request: DashboardRequest, crawling: bool = True) -> dict[str, str]:
     """The user's own by their ids, after the automatic crawl, whose id is empty."""
     return {"": "Automatic crawl"} | {
         each["id"]: each["name"]
-        for each in visit.read(workflows.list_workflows, _MOST_CHOICES)["items"]
-        if each["user_id"] == visit.user.uuid
+        for each in request.read(workflows.list_workflows, _MAX_CHOICES)["items"]
+        if each["user_id"] == request.user.uuid
         and each["name"] not in (JOBS_WORKFLOW, AUTOMATIC_CRAWL.name)
         and (each["needs_seller"] or not crawling)
     }
 
 
-def _try(visit: DashboardRequest, workflow: Workflow, ref: str | None) -> Sample:
-    url = typed_url(visit.text("url"))
+def _try(request: DashboardRequest, workflow: Workflow, ref: str | None) -> Sample:
+    url = typed_url(request.text("url"))
     seller = checked_seller(url)
-    if visit.text("seller"):
-        chosen = visit.read(sellers.read_seller, visit.text("seller"))
+    if request.text("seller"):
+        chosen = request.read(sellers.read_seller, request.text("seller"))
         seller = Seller(chosen["name"], chosen["url"], chosen["vars"])
-    crawl, secrets = visit.read(shortcuts.crawl_to_try, vault(visit.settings), workflow, ref)
-    kind = visit.text("page") or None
-    return from_thread.run(visit.sampler.page, crawl, seller, secrets, url, kind)
+    crawl, secrets = request.read(
+        shortcuts.crawl_for_preview, vault(request.settings), workflow, ref
+    )
+    kind = request.text("page") or None
+    return from_thread.run(request.sampler.page, crawl, seller, secrets, url, kind)
