@@ -9,7 +9,6 @@ from crawlbeat.adapters.files.tables import MEDIA_TYPES, Rows, TableFormat, stre
 from crawlbeat.application.catalogue import exports, queries
 from crawlbeat.application.catalogue.views import ChangePage, ItemHistory, ItemView
 from crawlbeat.application.pagination import DEFAULT_LIMIT, ResultPage
-from crawlbeat.domain.catalogue.item import Availability
 from crawlbeat.domain.workflows.model import ChangeKind
 from crawlbeat.entrypoints.api.dependencies import Caller, Cursor, Limit
 
@@ -35,7 +34,7 @@ async def list_items(
     seller: Seller = None,
     since: Since = None,
     search: str | None = None,
-    availability: Availability | None = None,
+    availability: Literal["in_stock", "out_of_stock", "preorder"] | None = None,
     removed: Literal["exclude", "include", "only"] = "exclude",
     format: Format = "json",
     limit: Limit = DEFAULT_LIMIT,
