@@ -1,4 +1,4 @@
-"""Is anything wrong? Each problem is a sentence."""
+"""Checks the service's health, and describes each problem in a sentence."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -21,7 +21,7 @@ _MAX_PER_KIND = 10
 
 
 def health(tx: Transaction, user: User, *, host_rate: float) -> Health:
-    """A user who is no admin hears only of the service and of their own schedules and hosts."""
+    """A non-admin sees only service-wide problems and those of their own records and hosts."""
     scope = access.scope_of(user)
     live = tx.instance_queries.seen_since(tx.now - SILENCE)
     roles = {role for instance in live for role in instance.roles}
@@ -55,13 +55,13 @@ def health(tx: Transaction, user: User, *, host_rate: float) -> Health:
 
 
 def missing_roles(tx: Transaction) -> set[str]:
-    """Of the two that a schedule needs, those that no live instance has."""
+    """Returns which of the scheduler and worker roles no live instance has."""
     live = tx.instance_queries.seen_since(tx.now - SILENCE)
     return {"scheduler", "worker"}.difference(*(instance.roles for instance in live))
 
 
 def _outbox_problems(tx: Transaction) -> Iterator[str]:
-    # Pages that wait for their host's rate are as they should be.
+    # Leave out pages that wait for their host's rate limit, which is normal.
     since = tx.status.outbox_ready_since(paced=False)
     if since and tx.now - since > OLD_OUTBOX:
         minutes = counted((tx.now - since) // timedelta(minutes=1), "minute")

@@ -1,4 +1,4 @@
-"""Pages by keyset: a cursor is the position of the last row, so every page costs the same."""
+"""Keyset pagination. A cursor is the position of the last row, so every page costs the same."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ def cursor_at(*position: int) -> str:
 
 
 def position(cursor: str | None, length: int = 1) -> tuple[int, ...]:
-    """All zeros for the first page."""
+    """Decodes a cursor. The first page's position is all zeros."""
     if not cursor:
         return (0,) * length
     if not re.fullmatch("c" + "-".join(["[0-9a-f]{1,14}"] * length), cursor):
@@ -33,7 +33,7 @@ def page[R, V](
     show: Callable[[Sequence[R]], list[V]],
     position_of: Callable[[Any], tuple[int, ...]] = lambda row: (row.id,),
 ) -> ResultPage[V]:
-    # One row more tells whether another page follows.
+    # Read one extra row to learn whether another page follows.
     rows = read(checked_count(limit, "limit", 1, MAX_LIMIT) + 1)
     following = cursor_at(*position_of(rows[limit - 1])) if len(rows) > limit else None
     return {"items": show(rows[:limit]), "next_cursor": following}

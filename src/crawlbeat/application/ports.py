@@ -16,26 +16,29 @@ class Label(NamedTuple):
 
 class Directory(Protocol):
     def labels(self, **ids: Collection[int | None]) -> dict[str, dict[int | None, Label]]:
-        """For any of users, workflows, sellers, schedules and runs, in one query."""
+        """Looks up UUIDs and names by id, in one query.
+
+        The keywords are users, workflows, sellers, schedules and runs.
+        """
 
 
 class RecordCommands[R](Protocol):
     def add(self, new: Sequence[R]) -> None:
-        """Store them and set their ids."""
+        """Inserts the records and sets their ids."""
 
     def save(self, changed: Collection[R]) -> None: ...
 
     def lock(self, ids: Collection[int]) -> list[R]: ...
 
     def delete(self, id_: int) -> bool:
-        """Whether it was there."""
+        """Returns whether the row existed."""
 
 
 class RecordQueries[R](Protocol):
     def matching(
         self, scope: OwnerScope, limit: int = 2, after_id: int = 0, **equal: Any
     ) -> list[R]:
-        """Oldest first. A filter that is None matches NULL; see `given`."""
+        """Lists rows, oldest first. A filter that is None matches NULL; see `given`."""
 
 
 Projection = Mapping[Any, Any]  # a row, by the names of its columns
@@ -48,8 +51,8 @@ class Demand(NamedTuple):
     cron_expression: str | None
     interval: dict[str, float] | None
     schedules: int
-    crawled: int  # those whose seller's size is known
-    pages: int  # of those
+    crawled: int  # how many of the schedules have a seller whose page count is known
+    pages: int  # the total page count of those sellers
 
 
 class StatusQueries(Protocol):
@@ -58,7 +61,7 @@ class StatusQueries(Protocol):
     def counter(self, name: str) -> int: ...
 
     def schedule_counts(self) -> dict[bool, int]:
-        """By whether they are active."""
+        """Counts the active schedules under True, and the others under False."""
 
     def late_schedules(self, scope: OwnerScope, before: datetime) -> int: ...
 
@@ -67,10 +70,13 @@ class StatusQueries(Protocol):
     def outbox_count(self, status: str) -> int: ...
 
     def outbox_ready_since(self, *, paced: bool) -> datetime | None:
-        """Of the message that has been ready longest. `paced` counts pages that await a host."""
+        """Returns when the longest-waiting message became ready.
+
+        With `paced`, it includes pages that wait for their host's rate limit.
+        """
 
     def hosts(self, scope: OwnerScope, after_id: int, limit: int) -> list[Host]:
-        """A user's are those of their sellers."""
+        """Lists hosts. A user's hosts are the hosts of their sellers."""
 
     def hosts_named(self, names: Collection[str]) -> list[Host]: ...
 
@@ -84,7 +90,7 @@ class StatusQueries(Protocol):
 
 class MetadataCommands(Protocol):
     def set_default(self, name: str, value: str) -> str:
-        """Store the value unless there is one, and give the one that is stored."""
+        """Stores the value unless the name has one already, and returns the stored value."""
 
 
 def given(**filters: Any) -> dict[str, Any]:

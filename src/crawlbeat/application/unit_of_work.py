@@ -1,4 +1,8 @@
-"""What the use cases need of storage. A use case is a function whose first argument is `tx`."""
+"""The storage interface of the use cases. A use case is a function that takes `tx` first.
+
+A plain name such as `tx.sellers` holds commands: writes and locking reads. Its partner, such as
+`tx.seller_queries`, only reads. So do `tx.definitions`, `tx.status` and `tx.directory`.
+"""
 
 from collections import Counter
 from collections.abc import Callable
@@ -60,9 +64,10 @@ SCHEDULES_CHANGED = "schedules"
 
 
 class Transaction(Protocol):
-    # Told to this process's listeners after the commit: lanes with new work, or SCHEDULES_CHANGED.
+    # After the commit, this process's listeners receive each signal: the name of a lane that has
+    # new work, or SCHEDULES_CHANGED.
     signals: set[str]
-    # Added to the stored counters with the commit.
+    # The commit adds these amounts to the stored counters.
     counters: Counter[str]
     # What the features add to the engine's transactions.
     hooks: Hooks
@@ -161,7 +166,7 @@ class Transaction(Protocol):
     def directory(self) -> Directory: ...
 
     def dry_run(self, undo: bool) -> AbstractContextManager[None]:
-        """Takes back all that is written inside it, if `undo`."""
+        """If `undo` is true, rolls back everything that is written inside the block."""
 
 
 class Store(Protocol):
@@ -174,7 +179,10 @@ class Store(Protocol):
     def write[**P, T](
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """One transaction. After a deadlock `work` is called again, so it changes no argument."""
+        """Runs `work` in one transaction.
+
+        After a deadlock it calls `work` again, so `work` must not change its arguments.
+        """
 
     def yield_write_lock(self) -> None:
-        """Between the transactions of a long job: lets other writers have their turn."""
+        """Lets other writers in. Call it between the transactions of a long job."""

@@ -1,4 +1,4 @@
-"""A consistent copy of a SQLite database that is in use."""
+"""Backs up a SQLite database while it is in use."""
 
 import os
 import sqlite3
@@ -13,7 +13,7 @@ _HEADER = b"SQLite format 3\0"
 
 
 def back_up(store: SqlStore, target: Path) -> None:
-    """`target` appears whole or not at all, and only its owner can read it."""
+    """Writes `target` atomically, readable only by its owner."""
     if not store.dialect.one_writer:
         raise Invalid("this backs up SQLite; for a server database use pg_dump or mysqldump")
     source = Path(store.engine.url.database or "")
@@ -32,7 +32,7 @@ def back_up(store: SqlStore, target: Path) -> None:
         raise
     os.close(handle)
     os.replace(draft, target)
-    if os.name == "posix":  # the new name is durable only once its folder is
+    if os.name == "posix":  # a rename is durable only after its folder is synced
         folder = os.open(target.parent, os.O_RDONLY)
         os.fsync(folder)
         os.close(folder)
@@ -44,7 +44,7 @@ def _write(source: Path, draft: str) -> None:
             closing(sqlite3.connect(source, timeout=30)) as live,
             closing(sqlite3.connect(draft)) as copy,
         ):
-            # In one step, which is one snapshot. Under the write-ahead log, writers carry on.
+            # Copy in one step to get one snapshot. The write-ahead log lets writers continue.
             live.backup(copy)
             verdict = copy.execute("PRAGMA quick_check(1)").fetchone()[0]
     except sqlite3.Error as error:

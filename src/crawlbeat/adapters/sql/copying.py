@@ -1,4 +1,4 @@
-"""Moving everything to another database: from one snapshot, in one transaction, and verified."""
+"""Copies all data to another database from one snapshot, in one transaction, and verifies it."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +25,7 @@ BYTES_PER_PAGE = 4_000_000
 def copy_database(
     source: SqlStore, target: SqlStore, on_rows: Callable[[str, int], None] = lambda *_: None
 ) -> dict[str, int]:
-    """Gives the rows of each table. After a failure the target has tables but no rows."""
+    """Returns each table's row count. After a failure the target has tables but no rows."""
     _refuse_if_unfit(source)
     prepare(target, migrate=True)
     with _snapshot(source) as old:
@@ -38,7 +38,7 @@ def copy_database(
             _refuse_unless_empty(new)
             new.execute(service_metadata.delete())
             counts = {name: _copy(old, new, name, on_rows) for name in metadata.tables}
-            _refuse_if_unfit(source)  # one that started meanwhile would write what the copy lacks
+            _refuse_if_unfit(source)  # a process that started meanwhile may have written more
     return counts
 
 
@@ -53,7 +53,7 @@ def _copy(
         except sa.exc.DBAPIError as error:
             reason = str(error.orig).partition("\n")[0]
             raise _failed(f"the target refused a row of {where}: {reason}") from error
-        # Read back page by page, since a server ends a transaction that is left idle.
+        # Verify each page at once, because a server ends a transaction that is left idle.
         if _checksum(_page(new, table, after, len(rows))) != _checksum(rows):
             raise _failed(f"the target changed a value of {where}")
         count += len(rows)
@@ -71,7 +71,7 @@ def _pages(connection: sa.Connection, table: sa.Table) -> Iterator[tuple[int, Se
 
 
 def _fitting(connection: sa.Connection, table: sa.Table, after: int) -> int:
-    """How many of the next rows make a page. One task's result can hold thousands of items."""
+    """Returns how many rows fit in the next page. One task's result can hold thousands of items."""
     long = [column for column in table.c if isinstance(column.type, Document | sa.LargeBinary)]
     lengths = sa.select(sa.literal(0), *(sa.func.coalesce(sa.func.length(c), 0) for c in long))
     select = lengths.where(table.c.id > after).order_by(table.c.id).limit(ROWS_PER_PAGE)

@@ -1,4 +1,4 @@
-"""Creating and upgrading the tables, once, however many processes start together."""
+"""Creates and upgrades the tables. Only one process migrates, even if many start together."""
 
 import threading
 import time
@@ -14,8 +14,8 @@ from crawlbeat.domain.common.errors import Conflict, Unavailable
 # The newest migration. Revisions are numbered, so that a version can tell newer from older.
 REVISION = "0002"
 VERSION_TABLE = "crawlbeat_alembic_version"
-# The fact that names the oldest revision whose code can use the database. Migrations are
-# additive, so it rises only when one cannot be.
+# This metadata entry names the oldest revision whose code can use the database. It rises only when
+# a migration cannot be additive.
 OLDEST_READER = "oldest_reader"
 
 # Alembic keeps its connection in a global, so two databases must not be migrated at once.
@@ -24,7 +24,10 @@ _version = sa.Table(VERSION_TABLE, sa.MetaData(), sa.Column("version_num", sa.St
 
 
 def prepare(store: SqlStore, *, migrate: bool) -> bool:
-    """Make the database usable by this version, or say why not. True if it was migrated."""
+    """Migrates the database if needed, or raises why it is unusable.
+
+    Returns whether it migrated.
+    """
     with store.connect() as connection:
         if _is_current(connection, store.dialect.schema):
             return False
@@ -45,7 +48,7 @@ def prepare(store: SqlStore, *, migrate: bool) -> bool:
 
 
 def stored_revision(connection: sa.Connection, schema: str | None) -> str:
-    """Empty before the first migration."""
+    """Returns the database's revision, or "" before the first migration."""
     if not sa.inspect(connection).has_table(VERSION_TABLE, schema):
         return ""
     return str(connection.scalar(sa.select(_version.c.version_num)) or "")
@@ -81,7 +84,7 @@ def _use_write_ahead_log(store: SqlStore) -> None:
 
 def _refuse_collisions(connection: sa.Connection, schema: str | None) -> None:
     present = set(sa.inspect(connection).get_table_names(schema))
-    # Alembic makes its own table first, so with it present the others are ours.
+    # Alembic creates its version table first. If that exists, the other tables are ours.
     if VERSION_TABLE not in present and (taken := sorted(present & set(metadata.tables))):
         raise Conflict(
             f"the database has tables named {', '.join(taken)} that are not crawlbeat's;"

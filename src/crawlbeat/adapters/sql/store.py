@@ -1,4 +1,4 @@
-"""The database: its connections and its transactions."""
+"""Opens the database, runs transactions on it, and translates driver errors."""
 
 import random
 import threading
@@ -39,7 +39,7 @@ class SqlStore:
         self.clock, self._hooks = clock, hooks
         self.listeners: list[Callable[[str], None]] = []
         self._definitions: dict[int, Workflow] = {}
-        # SQLite's own wait for the write lock is a sleep; ours hands it over at once.
+        # SQLite polls for its write lock. A lock of our own passes between threads at once.
         self._writer: AbstractContextManager[Any] = (
             threading.Lock() if self.dialect.one_writer else nullcontext()
         )
@@ -88,7 +88,7 @@ class SqlStore:
 
     @contextmanager
     def connect(self) -> Iterator[sa.Connection]:
-        """A connection that rolls back unless committed, and raises the domain's errors."""
+        """Opens a connection that rolls back unless committed, and raises the domain's errors."""
         try:
             with self.engine.connect() as connection:
                 yield connection

@@ -1,4 +1,4 @@
-"""The unit of work: every adapter, on one connection."""
+"""The unit of work: it gives every adapter the same connection."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -159,6 +159,6 @@ class SqlTransaction:
             self.counters = counted
 
     def flush(self) -> None:
-        # Last and in order, since every process adds to these same rows.
+        # Every process updates these rows. Lock them last and in sorted order to avoid deadlocks.
         rows = [{"name": name, "value": value} for name, value in sorted(self.counters.items())]
         self.sql.upsert(counters, rows, ["name"], {"value": "{old} + {new}"})

@@ -16,7 +16,7 @@ Uuid = sa.String(36).with_variant(sa.Uuid(as_uuid=False), "postgresql")
 
 
 class Moment(sa.TypeDecorator[datetime]):
-    """UTC with microseconds. SQLite and MySQL would drop an offset without converting."""
+    """A UTC time with microseconds. SQLite and MySQL would drop an offset without converting."""
 
     impl = sa.DateTime
     cache_ok = True

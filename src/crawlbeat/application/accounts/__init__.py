@@ -1,1 +1,4 @@
-"""Users, sign-in, tokens and secrets. Every other subject checks permissions in `access`."""
+"""Users, sign-in, tokens and secrets. Other subjects check permissions through `access`.
+
+Disabling a user also pauses their schedules, through the engine.
+"""

@@ -1,4 +1,4 @@
-"""Finding what a user refers to, by UUID or by name, and refusing what is not theirs."""
+"""Resolves a UUID or a name to a record, and checks that the user may use it."""
 
 from collections.abc import Callable, Sequence
 
@@ -45,10 +45,10 @@ def only[T](found: Sequence[T], noun: str, ref: str) -> T:
 
 
 def account(tx: Transaction, user: User, ref: str | None) -> User:
-    """By id or e-mail address. None and "me" are the user."""
+    """Finds a user by id or e-mail address. None and "me" mean the caller."""
     if ref is None or ref.strip().lower() in ("me", user.uuid, user.email):
         return user
-    require_admin(user)  # before looking, so that nobody learns who has an account
+    require_admin(user)  # check first, so that nobody learns who has an account
     key = {"uuid" if is_uuid(ref) else "email": ref.strip().lower()}
     return only(
         tx.user_queries.matching(ALL_OWNERS, 2, 0, **key) if is_storable(ref) else [], "user", ref
@@ -64,7 +64,7 @@ def channel(tx: Transaction, user: User, ref: str) -> Channel:
 
 
 def seller(tx: Transaction, user: User, ref: str) -> OwnedSeller:
-    """Also by its URL."""
+    """Finds a seller by id, name or URL."""
     try:
         return _owned(tx.seller_queries.matching, user, "seller", ref)
     except NotFound:
@@ -73,7 +73,7 @@ def seller(tx: Transaction, user: User, ref: str) -> OwnedSeller:
 
 
 def seller_of(tx: Transaction, user: User, owner_id: int, ref: str) -> OwnedSeller:
-    """For use with somebody's workflow or channel: to an admin, a name means that user's first."""
+    """Finds a seller for `owner_id`. For an admin, a name means that owner's seller first."""
     if user.is_admin and user.id != owner_id and is_storable(ref):
         for found in tx.seller_queries.named(owner_id, [ref]):
             return found
@@ -86,7 +86,7 @@ def schedule(tx: Transaction, user: User, ref: str, *, even_deleted: bool = Fals
     found = tx.schedule_queries.with_uuid(ref.lower())
     if not found or (found.deleted_at and not even_deleted):
         raise missing("schedule", ref)
-    # Whoever else created it is an admin.
+    # The creator needs no check of their own: only an admin can create one for another user.
     require_owner(user, found.user_id, "schedule")
     return found
 
@@ -118,7 +118,7 @@ def _by_uuid[T](find: Callable[[str], T | None], noun: str, ref: str) -> T:
 def _owned[Owned: (OwnedWorkflow, OwnedSeller, Schedule, Channel)](
     matching: Callable[..., list[Owned]], user: User, noun: str, ref: str
 ) -> Owned:
-    """A name means the user's own first; an admin's then reaches everybody's."""
+    """Looks a name up among the user's own records first. An admin then searches everybody's."""
     found = matching(ALL_OWNERS, uuid=ref.lower()) if is_uuid(ref) else []
     if not found and is_storable(ref):
         found = matching(OwnerScope(user.id), name=ref)

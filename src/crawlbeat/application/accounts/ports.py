@@ -1,4 +1,4 @@
-"""Users and their credentials."""
+"""Ports for storing users and credentials, and for signing, hashing and encrypting."""
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
@@ -10,7 +10,7 @@ from crawlbeat.domain.accounts.users import Credential, User
 
 class UserQueries(RecordQueries[User], Protocol):
     def first_admin(self) -> User | None:
-        """The oldest that is active."""
+        """Returns the oldest active admin."""
 
     def with_credential(self, uuid: str, kind: str) -> tuple[User, Credential] | None: ...
 
@@ -27,23 +27,24 @@ class CredentialCommands(RecordCommands[Credential], Protocol):
     def delete_expired(self, user_id: int) -> None: ...
 
     def count_attempt(self, keys: Collection[int], since: datetime) -> dict[int, int]:
-        """Add one to each key's count, which starts again if it began before `since`."""
+        """Adds one to each key's count and returns the counts. Those older than `since` restart."""
 
-    def clear_attempts(self, cleared: int, reduced: Collection[int]) -> None: ...
+    def clear_attempts(self, cleared: int, reduced: Collection[int]) -> None:
+        """Resets the count of `cleared`, and takes one off each count of `reduced`."""
 
 
 class Signer(Protocol):
     def sign(self, claims: Mapping[str, Any]) -> str: ...
 
     def claims(self, token: str) -> dict[str, Any] | None:
-        """None unless it was signed here. The caller checks its expiry."""
+        """Returns the claims, or None if the signature is wrong. The caller checks the expiry."""
 
 
 class Passwords(Protocol):
     def hash(self, password: str) -> str: ...
 
     def matches(self, password: str, hashed: str | None) -> bool:
-        """Takes as long without a hash as with one."""
+        """Takes the same time when there is no hash, so timing does not reveal accounts."""
 
 
 class Vault(Protocol):
@@ -53,4 +54,4 @@ class Vault(Protocol):
         """Raises TaskFailure if another key sealed it."""
 
     def fingerprint(self, text: str) -> str:
-        """Equal for equal texts, and of no use without the key."""
+        """Returns a keyed hash, so that texts can be compared without decrypting them."""

@@ -1,4 +1,4 @@
-"""A user's secrets. They go in by name, and come out only into the requests of that user's runs."""
+"""Stores a user's named secrets. Only the requests of that user's runs receive the values."""
 
 import re
 from collections.abc import Collection
@@ -36,7 +36,7 @@ def set_secret(tx: Transaction, user: User, vault: Vault, name: str, value: str)
 def list_secrets(
     tx: Transaction, user: User, limit: int = pagination.DEFAULT_LIMIT, cursor: str | None = None
 ) -> ResultPage[SecretView]:
-    """Even an admin's list holds only their own."""
+    """Lists only the user's own secrets, even for an admin."""
     return pagination.page(
         limit,
         lambda most: tx.secret_queries.matching(
@@ -54,7 +54,7 @@ def delete_secret(tx: Transaction, user: User, name: str) -> None:
 
 
 def reveal(tx: Transaction, vault: Vault, user_id: int, names: Collection[str]) -> dict[str, str]:
-    """For the engine alone."""
+    """Decrypts secrets for outgoing requests. Never show the result to a user."""
     values = {}
     for name in sorted(names):
         if not (found := tx.secret_queries.matching(OwnerScope(user_id), name=name)):

@@ -1,4 +1,4 @@
-"""Passwords. Hashing is slow, so these take the store and hash between transactions."""
+"""Checks and sets passwords. Hashing is slow, so it happens between transactions."""
 
 from datetime import timedelta
 
@@ -13,12 +13,13 @@ from crawlbeat.domain.common.ids import key_of
 from crawlbeat.domain.common.text import is_storable
 
 WINDOW = timedelta(minutes=15)
-# Failures in a window. One address alone cannot lock an account's owner out.
+# The failures allowed in one window. A pair is one client address with one account. An address hits
+# its limit before the account does, so it cannot lock the account's owner out.
 MAX_FAILURES_PER_PAIR, MAX_FAILURES_PER_ADDRESS, MAX_FAILURES_PER_ACCOUNT = 5, 50, 100
 
 
 def sign_in(store: Store, passwords: Passwords, email: str, password: str, address: str) -> User:
-    """The user with this password. `address` is the client's."""
+    """Returns the user with these credentials. `address` is the client's IP address."""
     email = email.strip().lower() if is_storable(email) else ""
     pair = key_of(f"pair {address} {email}")
     wider = {
@@ -55,7 +56,7 @@ def change_password(
     current: str | None = None,
     address: str = "",
 ) -> User:
-    """Whoever has a password and is no admin must give it. Returns the account as it is now."""
+    """Sets a password and returns the user. A non-admin who has one must give it as `current`."""
     store.read(access.account, user, ref)
     checked_password(password)
     if user.password_hash and not user.is_admin:
@@ -67,7 +68,7 @@ def change_password(
 
 
 def _begin_attempt(tx: Transaction, email: str, limits: dict[int, int]) -> User | None:
-    # Counted before the password is checked, so that guesses sent together gain nothing.
+    # Count the attempt before checking the password, so parallel guesses cannot beat the limit.
     attempts = tx.credentials.count_attempt(limits, tx.now - WINDOW)
     if any(count > limits[key] for key, count in attempts.items()):
         raise Throttled(f"too many failed sign-ins; try again in {WINDOW.seconds // 60} minutes")

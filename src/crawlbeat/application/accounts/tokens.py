@@ -1,4 +1,7 @@
-"""Tokens, browser sessions and sign-in links. All are JWTs; all but the short-lived have a row."""
+"""Issues and checks API tokens, browser sessions and sign-in links.
+
+All are JWTs. Each has a row so that it can be revoked, except short-lived access tokens.
+"""
 
 from datetime import timedelta
 from typing import Any
@@ -21,7 +24,7 @@ LINK_LIFE = timedelta(hours=24)
 
 
 def authenticate(tx: Transaction, signer: Signer, token: str, scope: Scope = "full") -> User:
-    """The user of a bearer token. A metrics-only token passes only where `scope` is metrics."""
+    """Returns a bearer token's user. A metrics-only token passes only if `scope` is "metrics"."""
     claims = _claims(tx, signer, token)
     if claims["kind"] == "access":
         for user in tx.user_queries.matching(ALL_OWNERS, uuid=claims["sub"]):
@@ -50,7 +53,7 @@ def create_token(
     days: int | None = None,
     for_user: str | None = None,
 ) -> NewToken:
-    """A long-lived token, which lasts until it is revoked unless `days` is given."""
+    """Creates a token that lasts until it is revoked, or for `days`."""
     holder = access.account(tx, user, for_user)
     if checked_choice(scope, "scope", ("full", "metrics")) == "metrics" and not holder.is_admin:
         raise Forbidden("only an admin may hold a token for /metrics")
@@ -87,12 +90,12 @@ def revoke_token(tx: Transaction, user: User, ref: str) -> None:
 
 
 def create_link(tx: Transaction, user: User, signer: Signer, for_user: str | None = None) -> str:
-    """The secret of a sign-in link, which `redeem_link` takes once."""
+    """Returns the token for a sign-in link. `redeem_link` accepts it once."""
     return _issue(tx, access.account(tx, user, for_user), signer, "link", LINK_LIFE)[1]
 
 
 def first_link(tx: Transaction, admin: User, signer: Signer) -> str | None:
-    """A way in, for as long as no admin has a password."""
+    """Returns a sign-in link's token while no admin has a password, and None afterwards."""
     if any(each.password_hash for each in tx.users.lock_admins()):
         return None
     return create_link(tx, admin, signer)
@@ -100,13 +103,13 @@ def first_link(tx: Transaction, admin: User, signer: Signer) -> str | None:
 
 def redeem_link(tx: Transaction, signer: Signer, token: str) -> User:
     user, credential = _holder(tx, _claims(tx, signer, token), "link")
-    if not tx.credentials.delete(credential.id):  # someone else was a moment sooner
+    if not tx.credentials.delete(credential.id):  # another request redeemed it first
         raise _ended()
     return user
 
 
 def start_session(tx: Transaction, user: User, signer: Signer) -> str:
-    """The value of a browser's cookie. It is no bearer token."""
+    """Returns the session cookie's value. It does not work as a bearer token."""
     if tx.users.lock([user.id])[0].token_epoch != user.token_epoch:
         raise _ended()  # the password was changed while the old one was being checked
     return _issue(tx, user, signer, "session", SESSION_LIFE)[1]
@@ -131,7 +134,7 @@ def _issue(
     name: str = "",
     scope: Scope = "full",
 ) -> tuple[Credential, str]:
-    # Locked, so that none can slip past a disabling.
+    # Lock the user, so that no credential is issued while they are being disabled.
     (locked,) = tx.users.lock([user.id])
     if not locked.is_active:
         raise Conflict(f"{user.email} is disabled", code="USER_DISABLED")

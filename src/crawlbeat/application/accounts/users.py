@@ -18,7 +18,7 @@ DISABLED = "its user was disabled"
 
 
 def first_admin(tx: Transaction) -> User:
-    """The oldest active admin. In a new database this makes one, who has no password."""
+    """Returns the oldest active admin. In a new database it creates one without a password."""
     if not (admin := tx.user_queries.first_admin()):
         tx.users.add_if_missing(User(FIRST_ADMIN, True, tx.now))
         admin = tx.user_queries.matching(ALL_OWNERS, email=FIRST_ADMIN)[0]
@@ -26,8 +26,8 @@ def first_admin(tx: Transaction) -> User:
 
 
 def check_secret_key(tx: Transaction, key: str) -> None:
-    """The first key that a database meets is its key."""
-    # Slow, so that a copy of the database is little help in guessing a weak key.
+    """Stores the key's fingerprint on first use, and refuses any other key afterwards."""
+    # A slow hash makes it hard to guess a weak key from a copy of the database.
     fingerprint = hashlib.pbkdf2_hmac("sha256", key.encode(), b"crawlbeat key", 20_000).hex()
     if tx.metadata.set_default("secret_key", fingerprint) != fingerprint:
         raise Invalid(
@@ -79,7 +79,7 @@ def set_password_hash(tx: Transaction, user: User, ref: str | None, password_has
 
 
 def disable_user(tx: Transaction, user: User, ref: str) -> UserView:
-    """Ends all their tokens and pauses their schedules."""
+    """Revokes all the user's tokens and pauses their schedules."""
     access.require_admin(user)
     admins = tx.users.lock_admins()
     (target,) = tx.users.lock([access.account(tx, user, ref).id])

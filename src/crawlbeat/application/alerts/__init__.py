@@ -1,1 +1,4 @@
-"""Channels, rules and deliveries. It listens for ended runs, and never changes one."""
+"""Channels, rules and the delivery of alerts.
+
+It reads changes and queues delivery tasks. On a run, it only records what was reported.
+"""

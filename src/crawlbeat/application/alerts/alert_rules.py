@@ -1,4 +1,4 @@
-"""What each channel is told."""
+"""Creates, lists and deletes the rules that choose which alerts a channel receives."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -38,7 +38,7 @@ def create_rule(
     on_changes: bool = True,
     on_broken: bool = True,
 ) -> RuleView:
-    """Without a seller it covers all its owner's. The same rule again is the one that exists."""
+    """Creates a rule, or returns an identical one. Without a seller it covers all the owner's."""
     found = lock_channel(tx, user, channel)
     rule = Rule(found.user_id, found.id, tx.now, on_changes=on_changes, on_broken=on_broken)
     if seller:
@@ -66,7 +66,7 @@ def create_rule(
 def notify_for(
     tx: Transaction, user: User, kit: ChannelKit, seller: str | None, url: str, **terms: Any
 ) -> ChannelAndRule:
-    """A channel and a rule in one go; repeating it is harmless. `terms` are `create_rule`'s."""
+    """Creates a channel and a rule unless they exist. `terms` go to `create_rule`."""
     channel = channel_at(tx, user, kit, url)
     return {"channel": channel, "rule": create_rule(tx, user, channel["id"], seller, **terms)}
 
@@ -125,7 +125,8 @@ def _views(tx: Transaction, found: Sequence[Rule]) -> list[RuleView]:
     views: list[RuleView] = []
     for rule in found:
         channel, seller = channels.get(rule.channel_id), sellers.get(rule.seller_id)
-        if not channel or (rule.seller_id and not seller):  # deleted, and not yet pruned
+        # One was deleted, and the rule is not pruned yet.
+        if not channel or (rule.seller_id and not seller):
             continue
         views.append(
             {

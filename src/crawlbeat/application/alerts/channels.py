@@ -1,4 +1,4 @@
-"""Named places that alerts go to. A channel's URL holds credentials, and is never shown again."""
+"""Manages channels, the destinations of alerts. A URL holds credentials, so it is never shown."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +28,7 @@ _ENDINGS = {TaskStatus.SUCCESS: "delivered", TaskStatus.FAILED: "failed"}
 
 
 def create_channel(tx: Transaction, user: User, kit: ChannelKit, name: str, url: str) -> NewChannel:
-    """It hears nothing until it has a rule, or a notify step names it."""
+    """Creates a channel. It receives nothing until a rule or a notify step names it."""
     channel = Channel(user.id, "", "", "", "", None, tx.now)
     signing_secret = _set_url(channel, kit, url)
     _set_name(tx, channel, name)
@@ -37,7 +37,7 @@ def create_channel(tx: Transaction, user: User, kit: ChannelKit, name: str, url:
 
 
 def channel_at(tx: Transaction, user: User, kit: ChannelKit, url: str) -> NewChannel:
-    """The user's channel with this URL. Made, and named after what it is, if there is none."""
+    """Returns the user's channel with this URL. If there is none, it creates and names one."""
     kit.check_url(url)
     tx.users.lock([user.id])
     for found in tx.channel_queries.matching(
@@ -59,7 +59,7 @@ def update_channel(
     name: str | None = None,
     url: str | None = None,
 ) -> NewChannel:
-    """What is None stays as it is. Messages that are waiting go to the new URL."""
+    """Changes the fields that are not None. Waiting messages go to the new URL."""
     channel = lock_channel(tx, user, ref)
     signing_secret = None if url is None else _set_url(channel, kit, url)
     if name is not None:
@@ -93,7 +93,7 @@ def read_channel(tx: Transaction, user: User, ref: str) -> ChannelView:
 
 
 def delete_channel(tx: Transaction, user: User, ref: str) -> None:
-    """With its rules. Messages that are waiting for it are not sent."""
+    """Deletes the channel and its rules. Its waiting messages are not sent."""
     channel = lock_channel(tx, user, ref)
     tx.rules.delete_of_channel(channel.id)
     tx.channels.delete(channel.id)
@@ -121,7 +121,7 @@ def list_deliveries(
     cursor: str | None = None,
     channel: str | None = None,
 ) -> ResultPage[DeliveryView]:
-    """Newest first."""
+    """Lists the alert messages, newest first."""
     lane = f"{ALERT_LANE}{access.channel(tx, user, channel).id}" if channel else None
     return pagination.page(
         limit,
@@ -145,7 +145,7 @@ def _set_name(tx: Transaction, channel: Channel, name: str) -> None:
 
 
 def _set_url(channel: Channel, kit: ChannelKit, url: str) -> str | None:
-    """Gives the signing secret, if the channel has only now become a webhook."""
+    """Sets the URL. Returns a new signing secret if the channel has just become a webhook."""
     kit.check_url(url)
     channel.sealed_url, channel.fingerprint = kit.vault.seal(url), kit.vault.fingerprint(url)
     channel.description, channel.error = kit.describe_url(url), None

@@ -15,7 +15,7 @@ from crawlbeat.domain.alerts.messages import Message
 
 @dataclass(frozen=True, slots=True)
 class ChannelKit:
-    """What managing channels needs beside storage."""
+    """The functions that channel use cases need besides storage."""
 
     vault: Vault
     check_url: Callable[[str], None]
@@ -37,28 +37,28 @@ class ChannelCommands(RecordCommands[Channel], Protocol):
 
 class RuleQueries(RecordQueries[Rule], Protocol):
     def covering(self, user_ids: Collection[int], seller_ids: Collection[int]) -> list[Rule]:
-        """The users' rules for any of these sellers, or for all sellers."""
+        """Returns the users' rules that name one of these sellers or cover all sellers."""
 
     def due(self, limit: int) -> list[int]:
-        """The ids of those whose digest is due."""
+        """Returns the ids of the rules whose digest is due."""
 
 
 class RuleCommands(RecordCommands[Rule], Protocol):
     def delete_of_channel(self, channel_id: int) -> None: ...
 
     def prune_orphans(self) -> int:
-        """The rules and troubles of deleted sellers."""
+        """Deletes one batch of the rules and incidents of deleted sellers."""
 
 
 class IncidentQueries(RecordQueries[Incident], Protocol):
     def due(self, since: datetime) -> Incident | None:
-        """The one whose news has waited longest, if it has waited since then."""
+        """Returns the oldest unreported incident, if it has waited since `since` or longer."""
 
     def last_told(self, like: Incident) -> datetime | None:
-        """When its owner last heard the same news of another seller."""
+        """Returns when an incident with the same owner, cause and state was last reported."""
 
     def new_stalls(self, due_before: datetime, limit: int) -> list[Projection]:
-        """Sellers' schedules that are late or cannot fire, and do not count as broken yet."""
+        """Returns sellers' schedules that are late or cannot fire, and have no open incident."""
 
 
 class IncidentCommands(RecordCommands[Incident], Protocol):
@@ -67,11 +67,11 @@ class IncidentCommands(RecordCommands[Incident], Protocol):
     def lock_of_sellers(self, seller_ids: Collection[int]) -> list[Incident]: ...
 
     def lock_untold(self, like: Incident) -> list[Incident]:
-        """All of its owner's that have the same news."""
+        """Locks the unreported incidents that have the same owner, cause and state."""
 
 
 class DeliveryQueries(Protocol):
     def newest(
         self, scope: OwnerScope, lane: str | None, before_id: int, limit: int
     ) -> list[Projection]:
-        """Without those that turned out to have nothing to say."""
+        """Lists deliveries, newest first. It leaves out those that had nothing to send."""

@@ -1,4 +1,4 @@
-"""The alerts that the clock raises: digests, and news of broken crawls once it is gathered."""
+"""Queues the alerts that depend on time: daily digests, and notices of broken crawls."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -14,16 +14,16 @@ from crawlbeat.domain.alerts.incidents import Incident, notice
 
 BATCH = 200
 LATE = timedelta(minutes=5)
-# Sellers on one host fail one by one, as their turns come. The first is told of promptly, and
-# the others together, this long apart.
+# Sellers on one host fail one after another. The first failure is reported promptly. Later ones are
+# grouped into notices this far apart.
 BETWEEN_NOTICES = timedelta(minutes=10)
-# Also how long a process that has just woken gives the schedulers to catch up.
+# A process that has just started also waits this long, so the schedulers can catch up.
 _BETWEEN_STALL_CHECKS = timedelta(minutes=1)
 
 
 @dataclass
 class AlertScheduler:
-    """Any number may run at once: each piece of news is taken under its rows' locks."""
+    """Several may run at once, because each locks the rules and incidents that it reports."""
 
     store: Store
     heartbeat: Heartbeat
@@ -51,7 +51,7 @@ class AlertScheduler:
 
 
 def queue_digests(tx: Transaction, rule_ids: list[int]) -> None:
-    """A digest covers all since the last, so days of downtime give one, and lose nothing."""
+    """Queues the due digests. Each covers all changes since the last, even after downtime."""
     rules = [r for r in tx.rules.lock(rule_ids) if r.next_digest_at and r.next_digest_at <= tx.now]
     deliveries = []
     for rule in rules:
@@ -68,7 +68,7 @@ def queue_digests(tx: Transaction, rule_ids: list[int]) -> None:
 
 
 def queue_notices(tx: Transaction, like: Incident, gather: timedelta) -> None:
-    """One message a channel, for all the owner's sellers that have the same news."""
+    """Queues one message per channel for all incidents with the same owner, cause and state."""
     incidents = tx.incidents.lock_untold(like)
     told_at = tx.incident_queries.last_told(like)
     if told_at and tx.now < told_at + BETWEEN_NOTICES:

@@ -40,7 +40,7 @@ class NewChannel(ChannelView):
 
 
 class ChannelAndRule(TypedDict):
-    channel: NewChannel  # without a signing secret if it existed already
+    channel: NewChannel  # has no signing secret if the channel already existed
     rule: RuleView
 
 
@@ -50,7 +50,7 @@ class Trial(TypedDict):
 
 
 class DeliveryView(TypedDict):
-    id: str  # the message's
+    id: str  # the id that the receiver sees on the message
     channel_id: str | None
     channel: str | None
     title: str | None  # None until its first attempt

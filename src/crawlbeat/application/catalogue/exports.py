@@ -1,7 +1,7 @@
-"""All items or changes as rows for a table: a page at a time, each in a transaction of its own.
+"""Streams items or changes as table rows. Each page is read in its own transaction.
 
-Filters come from `catalogue.item_filter` and `catalogue.change_filter`, which check permissions.
-Prices are decimals and times datetimes, so that a spreadsheet gets numbers and dates.
+Filters come from `queries.item_filter` and `queries.change_filter`, which check permissions. Prices
+are decimals and times are datetimes, so that a spreadsheet gets numbers and dates.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -32,7 +32,7 @@ def item_rows(store: Store, wanted: ItemFilter) -> Iterator[Row]:
 
 
 def item_columns(store: Store, wanted: ItemFilter) -> list[str]:
-    """With every extra field that any of the items has, which takes a pass over them."""
+    """Returns the column names. It reads all the items once to find their extra fields."""
     extra: dict[str, None] = {}
     for item in _all(store, item_page, wanted):
         if len(extra) < _MAX_EXTRA_COLUMNS:

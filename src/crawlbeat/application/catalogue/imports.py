@@ -1,7 +1,7 @@
-"""A seller and its schedule in one go, or a whole list of them. Doing it twice adds nothing.
+"""Adds a seller together with its schedule, or a whole list of them. Repeating adds nothing.
 
-`timing` is a schedule's spec, such as `schedule_spec.typed_timing` gives. `workflow` is a
-reference, and None the automatic crawl. `host_rate` is the setting.
+`timing` is a schedule's spec, as `typed_timing` returns it. `workflow` is a name or an id, and None
+means the automatic crawl. `host_rate` is the default rate from the settings.
 """
 
 from collections import Counter
@@ -26,7 +26,7 @@ from crawlbeat.domain.scheduling.spec import Spec, every, new_schedule, timing_o
 from crawlbeat.domain.workflows.model import OwnedWorkflow, Workflow
 
 _BATCH = 500
-# A cron expression names a time of day, which a wider spread would make meaningless.
+# A cron expression names a time of day, so its firings are spread over an hour at most.
 _WIDEST_CRON_SPREAD = 3600
 
 
@@ -41,9 +41,9 @@ def watch(
     host_rate: float,
     at_once: bool = False,
 ) -> Watched:
-    """A seller that is watched already takes the new timing.
+    """Adds a seller and schedules it. An existing schedule takes the new timing.
 
-    With `at_once`, a new interval's first firing is now.
+    With `at_once`, a new interval schedule fires now.
     """
     owned = _workflow(tx, user, workflow)
     seller = seller_at(tx, owned.user_id, url, name)
@@ -74,15 +74,15 @@ def import_sellers(
     host_rate: float,
     known_functions: Collection[str] = (),
 ) -> Imported:
-    """Add or update sellers by name, and with a timing schedule them, spread over its interval.
+    """Adds or updates sellers by name. With a timing, it spreads their firings over the interval.
 
-    A long list goes in several transactions, so that it holds nothing up. Each is rehearsed before
-    any is stored, so a refusal stores nothing. If interrupted, the same call finishes the job.
+    A long list uses several transactions, so that it does not block other writers. All batches get
+    a dry run first, so a refusal stores nothing. Calling it again finishes an interrupted import.
     """
     if workflow and not timing:
         raise Invalid("say how often the workflow is to run", field="every")
     if timing:
-        store.read(lambda tx: new_schedule(timing, tx.now))  # refused before any work
+        store.read(lambda tx: new_schedule(timing, tx.now))  # reject a bad timing before any work
     listed = list(
         {each.name: checked_seller(each.url, each.name, each.vars) for each in sellers}.values()
     )
@@ -112,7 +112,7 @@ class _Import:
     known_functions: Collection[str]
 
     def run(self, store: Store, dry_run: bool) -> tuple[Counter[str], list[Demand]]:
-        """What was done and, of a dry run, what it would add to the hosts' demand."""
+        """Returns the counts and, for a dry run, the demand that it would add to the hosts."""
         counts: Counter[str] = Counter()
         planned: list[Demand] = []
         for start in range(0, len(self.listed) or 1, _BATCH):
@@ -128,7 +128,7 @@ class _Import:
     ) -> tuple[Counter[str], list[Demand]]:
         batch = self.listed[start : start + _BATCH]
         counts: Counter[str] = Counter()
-        # A dry run does it all and takes it back, so that it foretells every refusal and warning.
+        # A dry run writes and rolls back, so it finds the same errors and warnings as a real run.
         with tx.dry_run(dry_run):
             tx.users.lock([self.user.id])
             owned = self._workflow(tx) if self.timing else None
@@ -142,7 +142,8 @@ class _Import:
                 _schedule(tx, self.user, owned, stored, shares, self.timing, counts)
             if not dry_run:
                 return counts, []
-            if counts["schedules_created"]:  # those of the batches that were taken back count too
+            # Also count the earlier batches, which were rolled back.
+            if counts["schedules_created"]:
                 schedules.reserve_quota(tx, owner_id, scheduled)
             gone = [Demand(*d[:3], -d.schedules, -d.crawled, -d.pages) for d in before]
             return counts, gone + tx.status.demand_of([each.id for each in stored])
@@ -163,7 +164,7 @@ def _workflow(tx: Transaction, user: User, ref: str | None) -> OwnedWorkflow:
 def _schedules_of(
     tx: Transaction, workflow: OwnedWorkflow, sellers: Sequence[OwnedSeller]
 ) -> dict[int | None, Schedule]:
-    """Each seller's oldest repeating schedule of the workflow."""
+    """Returns each seller's oldest repeating schedule of the workflow."""
     found = tx.schedule_queries.of_sellers([each.id for each in sellers])
     return {s.seller_id: s for s in found[::-1] if s.workflow_id == workflow.id and not s.run_date}
 

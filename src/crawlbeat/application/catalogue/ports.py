@@ -15,12 +15,12 @@ from crawlbeat.domain.crawling.visit import CachedPage
 
 class CatalogueCommands(Protocol):
     def lock(self, seller_id: int, name: str) -> Catalogue:
-        """Makes the catalogue if it is missing."""
+        """Locks the catalogue, and creates it if it is missing."""
 
     def save(self, catalogue: Catalogue) -> None: ...
 
     def save_items(self, batch: Sequence[Item]) -> None:
-        """Store new items and set their ids; write the others whole."""
+        """Inserts new items and sets their ids. It writes every field of existing items."""
 
     def mark_seen(self, seen: Collection[tuple[int, datetime]]) -> None: ...
 
@@ -39,15 +39,15 @@ class CatalogueQueries(Protocol):
     def items(self, ids: Collection[int]) -> dict[int, Item]: ...
 
     def coverages(self, seller_id: int) -> list[Coverage]:
-        """Of the last crawl of each of its catalogues."""
+        """Returns the coverage of the last crawl of each of the seller's catalogues."""
 
     def corrections(self, item_id: int, limit: int) -> list[Projection]:
-        """Newest first."""
+        """Returns the item's corrections, newest first."""
 
     def count_live(self, catalogue_id: int) -> int: ...
 
     def count_changes(self, run_id: int, catalogue_id: int) -> dict[str, int]:
-        """By kind."""
+        """Counts the changes by kind."""
 
     def cached_pages(self, keys: Collection[int]) -> dict[int, CachedPage]: ...
 
@@ -66,12 +66,12 @@ class SellerQueries(RecordQueries[OwnedSeller], Protocol):
     def page(
         self, scope: OwnerScope, search: str | None, after_id: int, limit: int, only_failing: bool
     ) -> list[OwnedSeller]:
-        """`only_failing` keeps those whose last run failed or was partial."""
+        """Lists sellers. `only_failing` keeps those whose last run failed or was partial."""
 
     def named(self, user_id: int, names: Collection[str]) -> list[OwnedSeller]: ...
 
     def with_refs(self, user_id: int, refs: Collection[str]) -> dict[str, OwnedSeller]:
-        """The user's own among these UUIDs and names."""
+        """Returns the user's own sellers by these UUIDs and names."""
 
     def with_urls(self, user_id: int, urls: Collection[str]) -> list[OwnedSeller]: ...
 
@@ -118,15 +118,15 @@ class ItemQueries(Protocol):
     ) -> list[Projection]: ...
 
     def count_changes(self, wanted: ChangeFilter) -> dict[str, int]:
-        """By kind."""
+        """Counts the changes by kind."""
 
     def last_change_id(self, **of: int) -> int:
-        """Of a `run_id` or a `user_id`; 0 if there is none."""
+        """Returns the newest change's id for a `run_id` or a `user_id`, or 0 if there is none."""
 
     def item_horizon(self, wanted: ItemFilter, after_id: int, rows: int) -> int | None:
-        """The id at which a search has looked at this many rows. None if there are fewer."""
+        """Returns the id at which a search has examined `rows` items, or None if it ends sooner."""
 
     def change_horizon(
         self, wanted: ChangeFilter, past_id: int, rows: int, newest_first: bool = True
     ) -> int | None:
-        """The same for changes."""
+        """Does for changes what `item_horizon` does for items."""

@@ -43,7 +43,11 @@ def item_filter(
     availability: str | None = None,
     removed: bool | None = False,
 ) -> ItemFilter:
-    """`since` keeps items first seen or changed since. `removed` None gives both kinds."""
+    """Builds a filter within the user's scope.
+
+    `since` keeps items that were first seen or changed since then. With `removed=None`, both
+    removed and live items match.
+    """
     return ItemFilter(
         access.scope_of(user),
         access.seller(tx, user, seller).id if seller else None,
@@ -81,6 +85,7 @@ def list_items(
     cursor: str | None = None,
     **filters: Any,
 ) -> ResultPage[ItemView]:
+    """Lists one page of items. `filters` go to `item_filter`."""
     wanted = item_filter(tx, user, **filters)
     horizon = tx.item_queries.item_horizon(wanted, pagination.after_id(cursor), WINDOW)
     page = item_page(tx, replace(wanted, up_to_id=horizon), limit, cursor)
@@ -96,6 +101,7 @@ def list_changes(
     newest_first: bool = False,
     **filters: Any,
 ) -> ChangePage:
+    """Lists one page of changes. `filters` go to `change_filter`."""
     wanted = change_filter(tx, user, **filters)
     horizon = tx.item_queries.change_horizon(
         wanted, pagination.after_id(cursor), WINDOW, newest_first
@@ -104,7 +110,7 @@ def list_changes(
     page = change_page(tx, near, limit, cursor, newest_first)
     if horizon and not page["next_cursor"]:
         page["next_cursor"] = pagination.cursor_at(horizon)
-        # Or a poll for something rare would search the same window for ever.
+        # Move past the window, or a poll that finds nothing would search it again for ever.
         resume_id = max(horizon, pagination.after_id(page["resume_cursor"]))
         page["resume_cursor"] = pagination.cursor_at(resume_id)
     return page
@@ -113,7 +119,7 @@ def list_changes(
 def count_changes_since(
     tx: Transaction, user: User, since: datetime
 ) -> tuple[dict[str, int], bool]:
-    """Counts by kind, and whether there may be more than were counted."""
+    """Returns the counts by kind, and whether there may be more changes than it counted."""
     wanted = change_filter(tx, user, since=since)
     horizon = tx.item_queries.change_horizon(wanted, 0, WINDOW)
     counts = tx.item_queries.count_changes(replace(wanted, down_to_id=horizon))
@@ -121,7 +127,7 @@ def count_changes_since(
 
 
 def seller_names(tx: Transaction, user: User, including: str | None = None) -> dict[str, str]:
-    """The first few hundred by their ids, in the order of their names, to choose from."""
+    """Returns a few hundred sellers for a drop-down list, as names by id, sorted by name."""
     found = tx.seller_queries.matching(access.scope_of(user), MAX_CHOICES)
     found += [access.seller(tx, user, including)] if including else []
     return {each.uuid: each.name for each in sorted(found, key=lambda each: each.name.casefold())}
@@ -132,7 +138,7 @@ def read_item(tx: Transaction, user: User, ref: str) -> ItemView:
 
 
 def item_history(tx: Transaction, user: User, ref: str) -> ItemHistory:
-    """Its price and stock over time, worked out backwards from how it is now."""
+    """Returns an item's price and stock over time, by undoing its changes from the newest back."""
     item = access.item(tx, user, ref)
     wanted = ChangeFilter(
         access.scope_of(user), item_id=item["id"], kinds=("new", "price", "availability", "removed")
@@ -143,7 +149,8 @@ def item_history(tx: Transaction, user: User, ref: str) -> ItemHistory:
     state["removed"] = item["removed_at"] is not None
     corrected = [{**each, "kind": each["field"]} for each in corrections if each["field"] in state]
     points: dict[datetime, dict[str, Any]] = {}
-    # Of two at one time the change is the later, since it starts from the corrected value.
+    # At equal times the change comes after the correction, since it starts from the corrected
+    # value.
     for change in sorted([*changes, *corrected], key=lambda each: each["at"], reverse=True):
         if change["kind"] == "removed":
             state["price"] = change["price"]
@@ -223,7 +230,7 @@ def _item_views(tx: Transaction, found: Sequence[Projection]) -> list[ItemView]:
             "seen_at": iso(item["seen_at"]),
             "removed_at": shown_time(item["removed_at"]),
         }
-        # A recipe's own field gives way to one of ours by taking a prefix.
+        # A recipe's field gets a prefix if its name clashes with one of ours.
         extra = {
             f"item_{name}" if name in first or name in last else name: value
             for name, value in item["extra"].items()
@@ -266,7 +273,7 @@ def _change_views(tx: Transaction, found: Sequence[Projection]) -> list[ChangeVi
 def _percent(old: str | None, new: str | None) -> float | None:
     try:
         return round(float((Decimal(new or "") / Decimal(old or "") - 1) * 100), 2)
-    except ArithmeticError:  # one of them is no number, or the old one is nought
+    except ArithmeticError:  # a value is not a number, or the old one is zero
         return None
 
 

@@ -1,4 +1,4 @@
-"""Sellers, and how each is doing."""
+"""Creates, lists, edits and deletes sellers, and describes each one's state."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -63,7 +63,7 @@ def update_seller(
     name: str | None = None,
     vars: Mapping[str, str] | None = None,
 ) -> SellerView:
-    """What is None stays as it is."""
+    """Changes the fields that are not None."""
     seller = _lock(tx, user, ref)
     new = checked_seller(
         seller.url if url is None else url,
@@ -79,17 +79,17 @@ def update_seller(
 
 
 def delete_seller(store: Store, user: User, ref: str, purge: bool = False) -> None:
-    """Deletes its schedules and cancels its runs. One that has items needs `purge`.
+    """Deletes a seller and its schedules, and cancels its runs. If it has items, it needs `purge`.
 
-    A large catalogue goes in several transactions, so that it holds nothing up. The seller goes
-    with the last, so after an interruption the same call finishes the job.
+    A large catalogue is deleted in several transactions, so that it does not block other writers.
+    The seller goes last, so calling it again finishes an interrupted deletion.
     """
     while not store.write(_delete_some, user, ref, purge):
         store.yield_write_lock()
 
 
 def seller_at(tx: Transaction, user_id: int, url: str, name: str | None = None) -> OwnedSeller:
-    """The user's seller of this name or, without a name, at this URL. Made if there is none."""
+    """Returns the user's seller at this URL, with this name if one is given, or creates it."""
     seller = checked_seller(url, name)
     tx.users.lock([user_id])
     for found in tx.seller_queries.with_urls(user_id, [seller.url]):
@@ -182,7 +182,7 @@ def _delete_some(tx: Transaction, user: User, ref: str, purge: bool) -> bool:
     for schedule in tx.schedules.lock([s.id for s in tx.schedule_queries.of_sellers([seller.id])]):
         mark_deleted(tx, schedule)
     cancel_open_runs(tx, OwnerScope(seller.user_id), "its seller was deleted", seller_id=seller.id)
-    # Asked only now, when no run can add any. The refusal undoes the above.
+    # Check for items only now that no run can add any. The error rolls back the steps above.
     if not purge and tx.seller_queries.has_items(seller.id):
         raise Conflict(
             "its items and their history would be lost for good; export them, then delete it "

@@ -81,7 +81,7 @@ class ItemView(TypedDict):
 class ChangePage(TypedDict):
     items: list[ChangeView]
     next_cursor: str | None
-    resume_cursor: str  # oldest first, it gives whatever comes after this page, however much later
+    resume_cursor: str  # in oldest-first order, poll with this to get all later changes
 
 
 class HistoryPoint(TypedDict):

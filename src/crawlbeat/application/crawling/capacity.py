@@ -1,4 +1,4 @@
-"""Whether a host's schedules fit the rate that it may be crawled at."""
+"""Warns when a host's schedules need more requests than its rate limit allows."""
 
 import math
 from collections import defaultdict
@@ -22,9 +22,9 @@ def capacity_warnings(
     hosts: Collection[str] | OwnerScope,
     planned: Sequence[Demand] = (),
 ) -> dict[str, str]:
-    """A sentence for each over-full host among those named, or among the scope's.
+    """Returns a warning for each overloaded host, among those named or those of the scope.
 
-    `planned` is added to what is stored, and may be negative.
+    `planned` is demand that is not stored yet. It may be negative.
     """
     demands: dict[str, list[Demand]] = defaultdict(list)
     for names in [hosts] if isinstance(hosts, OwnerScope) else _batches(hosts):
@@ -44,7 +44,7 @@ def capacity_warnings(
 
 
 def period_of(cron_expression: str, now: datetime) -> float:
-    """The mean seconds between firings, and at most four weeks."""
+    """Returns the mean seconds between firings, capped at four weeks."""
     return _period(cron_expression, now.replace(hour=0, minute=0, second=0, microsecond=0))
 
 
@@ -61,7 +61,7 @@ def _warning(host: Host, demands: Sequence[Demand], host_rate: float, now: datet
     rate = (host_rate if host.rate is None else host.rate) or math.inf
     if host.crawl_delay:
         rate = min(rate, 1 / host.crawl_delay)
-    # A seller that was never crawled is taken to be like its neighbours, or else to be one page.
+    # Assume that an uncrawled seller has the host's average page count, or else one page.
     crawled = sum(each.crawled for each in demands)
     usual = sum(each.pages for each in demands) / crawled if crawled else 1
     pages = needed = 0.0

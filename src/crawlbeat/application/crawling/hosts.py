@@ -1,4 +1,4 @@
-"""Crawled hosts and their limits. `default` holds the limits of the settings."""
+"""Lists crawled hosts and sets their limits. `default` holds the limits from the settings."""
 
 from collections.abc import Sequence
 from typing import TypedDict
@@ -25,7 +25,7 @@ def list_hosts(
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
 ) -> ResultPage[HostView]:
-    """Those that were crawled or given limits. A user sees the hosts of their own sellers."""
+    """Lists hosts that were crawled or given limits. A user sees only their sellers' hosts."""
     return pagination.page(
         limit,
         lambda most: tx.status.hosts(access.scope_of(user), pagination.after_id(cursor), most),
@@ -67,7 +67,7 @@ def _views(tx: Transaction, found: Sequence[Host], default: HostLimits) -> list[
 
 class HostView(TypedDict):
     name: str
-    rate: float  # in force, before any Crawl-delay
+    rate: float  # the limit that applies, before any Crawl-delay
     connections: int
     is_default: bool
     crawl_delay: float

@@ -13,7 +13,7 @@ from crawlbeat.domain.execution.task import OutboxMessage, Task
 
 class TaskCommands(Protocol):
     def save(self, batch: Sequence[Task]) -> None:
-        """Store new tasks and set their ids; write the state of the others and end their leases."""
+        """Inserts new tasks and sets their ids. For others, saves the state and ends the lease."""
 
     def lock(self, ids: Collection[int]) -> list[Task]: ...
 
@@ -61,18 +61,18 @@ class TaskQueries(Protocol):
         /,
         **of_runs: int,
     ) -> list[Projection]:
-        """Newest first: by run and then by id, which is what `before` holds.
+        """Lists tasks, newest first by run id and then task id. `before` is such a pair.
 
-        `of_runs` filters their runs, by id, schedule_id or seller_id.
+        `of_runs` filters their runs by id, schedule_id or seller_id.
         """
 
     def failures(self, run_id: int, limit: int) -> list[Projection]:
-        """The run's failed tasks, counted by step and reason, the commonest first."""
+        """Counts the run's failed tasks by step and reason, the largest group first."""
 
     def schedules_with_status(
         self, schedule_ids: Collection[int], statuses: Collection[str]
     ) -> set[int]:
-        """Those of the schedules that have a task in one of these statuses."""
+        """Returns which of the schedules have a task in one of these statuses."""
 
     def of_step(self, run_id: int, step: str, after_id: int, limit: int) -> list[Task]:
         """One page of a step's tasks, oldest first."""
@@ -82,13 +82,13 @@ class TaskQueries(Protocol):
     ) -> list[int]: ...
 
     def existing_keys(self, keys: Collection[int]) -> set[int]:
-        """Those of the dedupe keys that are in use."""
+        """Returns which of the dedupe keys belong to a stored task."""
 
     def no_longer_leased(self, tokens: Mapping[int, str | None]) -> set[int]:
         """The ids of the tasks that do not carry the given token any more."""
 
     def expired(self, limit: int) -> list[Task]:
-        """Running tasks whose lease has run out, or dates from before the clock was set back."""
+        """Returns running tasks whose lease expired, or predates a clock that was set back."""
 
 
 class OutboxCommands(Protocol):
@@ -113,13 +113,13 @@ class OutboxQueries(Protocol):
     def find_by_task(self, task_ids: Collection[int]) -> list[OutboxMessage]: ...
 
     def pending(self, fewer_retries_than: int, limit: int) -> list[OutboxMessage]:
-        """Oldest first."""
+        """Returns pending messages that have fewer retries than this, oldest first."""
 
     def lanes(self) -> list[str]:
         """The lanes that have pending messages."""
 
     def delayed_after(self, moment: datetime, limit: int) -> list[int]:
-        """The ids of the tasks that were put off, and last changed, after the moment."""
+        """Returns the ids of delayed tasks whose delay and last update are both after `moment`."""
 
     def waiting_since(self, lane: str, moment: datetime, limit: int) -> list[int]:
         """The ids of a lane's tasks that have been ready since the moment or longer."""
@@ -129,10 +129,10 @@ class HistoryCommands(Protocol):
     """Each deletes one bounded batch, and returns 0 only when nothing is left to do."""
 
     def prune_delivered(self, before: datetime, limit: int) -> int:
-        """Outbox rows of tasks that succeeded. The others may be armed again by a retry."""
+        """Deletes the outbox rows of successful tasks. A retry may still need the others."""
 
     def prune_successful_tasks(self, before: datetime, limit: int, of: str | None = None) -> int:
-        """Of runs that ended before then. With `of`, only those of workflows of that name."""
+        """Deletes them from runs that ended before then. `of` limits it to one workflow name."""
 
     def prune_runs(self, before: datetime, limit: int, of: str | None = None) -> int: ...
 
@@ -141,7 +141,7 @@ class HistoryCommands(Protocol):
 
 class HostCommands(Protocol):
     def lock(self, names: Collection[str]) -> list[Host]:
-        """Makes the rows that are missing."""
+        """Locks the hosts, and creates the rows that are missing."""
 
     def save(self, changed: Collection[Host]) -> None: ...
 
@@ -150,10 +150,13 @@ class HostCommands(Protocol):
 
 class HostQueries(Protocol):
     def saved_after(self, moment: datetime, limit: int) -> list[str]:
-        """Their names. Locking a host moves its times back with a clock that was set back."""
+        """Returns the names of hosts saved after `moment`, which means the clock was set back.
+
+        Locking such a host corrects its times.
+        """
 
     def waited_for(self, seconds: float) -> list[Host]:
-        """The paused hosts whose earlier pauses add up to this much. Takes no lock."""
+        """Returns the paused hosts whose earlier pauses add up to `seconds` or more."""
 
 
 class InstanceCommands(Protocol):

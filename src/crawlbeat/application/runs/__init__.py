@@ -1,1 +1,4 @@
-"""Listing, starting, cancelling and retrying runs. It changes them through the engine."""
+"""Lists runs and tasks, and starts, cancels and retries runs.
+
+It changes runs through the engine's `RunWriter`, and requeues failed tasks itself.
+"""

@@ -10,15 +10,15 @@ from crawlbeat.domain.execution.run import Run
 
 class RunCommands(Protocol):
     def add(self, new: Sequence[Run]) -> None:
-        """Store them and set their ids. A due time that has a run already is a Conflict."""
+        """Inserts the runs and sets their ids. Raises Conflict if a due time has a run already."""
 
     def save(self, changed: Collection[Run]) -> None: ...
 
     def lock(self, ids: Collection[int]) -> list[Run]:
-        """In the order of their ids. Whoever ends or adds a run's tasks locks it first."""
+        """Locks runs in id order. Lock a run before ending or adding its tasks."""
 
     def lock_of_schedule(self, schedule_id: int, status: str, limit: int) -> list[Run]:
-        """The schedule's oldest runs in this status."""
+        """Locks the schedule's oldest runs in this status."""
 
 
 class RunQueries(Protocol):
@@ -31,7 +31,7 @@ class RunQueries(Protocol):
     def newest(
         self, scope: OwnerScope, limit: int, before_id: int = 0, from_id: int = 0, **equal: Any
     ) -> list[Run]:
-        """A filter that is None matches NULL."""
+        """Lists runs, newest first. A filter that is None matches NULL."""
 
     def history(
         self,
@@ -41,7 +41,7 @@ class RunQueries(Protocol):
         limit: int,
         **equal: Any,
     ) -> list[Run]:
-        """Newest first, by when they were triggered and then by id."""
+        """Lists a schedule's runs, newest first by trigger time and then by id."""
 
     def with_key(self, schedule_id: int, run_key: str) -> Run | None: ...
 

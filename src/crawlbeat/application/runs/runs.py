@@ -1,4 +1,4 @@
-"""Runs: reading them, and cancelling, retrying and accepting them."""
+"""Lists and reads runs, and cancels, retries or accepts one after checking permissions."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -21,7 +21,8 @@ from crawlbeat.domain.common.time import iso, shown_time
 from crawlbeat.domain.execution.run import OPEN, Run, Status, StepState
 from crawlbeat.domain.workflows.model import Step
 
-# An index by workflow would slow every firing, so one call searches this many runs and no more.
+# Runs have no index by workflow, because it would slow every firing. A search by workflow therefore
+# examines at most this many runs per call.
 WINDOW = 50_000
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
@@ -36,7 +37,7 @@ def list_runs(
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
 ) -> ResultPage[RunView]:
-    """Newest first. With `schedule`, this is its history. With `workflow`, a page may be short."""
+    """Lists runs, newest first. With `workflow`, a page may be short although more follow."""
     wanted = given(
         status=checked_choice(status, "status", tuple(Status)) if status else None,
         workflow_id=access.workflow(tx, user, workflow).id if workflow else None,
@@ -69,7 +70,7 @@ def list_runs(
 def schedule_history(
     tx: Transaction, user: User, ref: str, status: str | None, limit: int, cursor: str | None
 ) -> ResultPage[RunView]:
-    """A deleted schedule has none, though its id still filters the list of runs."""
+    """Lists a schedule's runs. Unlike `list_runs`, it refuses a deleted schedule."""
     schedule = access.schedule(tx, user, ref)
     return list_runs(tx, user, schedule.uuid, status=status, limit=limit, cursor=cursor)
 
@@ -79,7 +80,7 @@ def read_run(tx: Transaction, user: User, ref: str) -> RunView:
 
 
 def run_failures(tx: Transaction, user: User, ref: str) -> list[FailureGroup]:
-    """The hundred commonest reasons."""
+    """Groups the run's failed tasks by reason, and returns the 100 largest groups."""
     groups = tx.task_queries.failures(access.run(tx, user, ref).id, 100)
     return [cast(FailureGroup, dict(group)) for group in groups]
 
@@ -165,7 +166,7 @@ def _time(unix: float | None) -> str | None:
 
 def _reopenable(tx: Transaction, user: User, ref: str) -> int:
     run = access.run(tx, user, ref)
-    tx.users.lock([run.user_id])  # as deleting its seller does
+    tx.users.lock([run.user_id])  # deleting a seller takes the same lock
     if run.seller_id and not tx.seller_queries.matching(ALL_OWNERS, id=run.seller_id):
         raise Conflict("its seller was deleted", code="SELLER_DELETED")
     return run.id

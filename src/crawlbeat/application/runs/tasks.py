@@ -1,4 +1,4 @@
-"""Lists tasks, and sends again those whose message the broker refused."""
+"""Reads tasks and their outbox rows, and resends tasks whose message the broker refused."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from crawlbeat.domain.execution.broker import MAX_REFUSALS
 from crawlbeat.domain.execution.run import OPEN
 from crawlbeat.domain.execution.task import UNFINISHED, OutboxMessage, TaskStatus
 
-WINDOW = 5000  # runs that one call searches
+WINDOW = 5000  # one call searches at most this many runs
 
 
 def list_tasks(
@@ -31,7 +31,7 @@ def list_tasks(
     limit: int = pagination.DEFAULT_LIMIT,
     cursor: str | None = None,
 ) -> ResultPage[TaskView]:
-    """Newest first, run by run. A page may be short."""
+    """Lists tasks by run, newest first. A page may be short although more follow."""
     status = checked_choice(status.upper(), "status", tuple(TaskStatus)) if status else None
     of_schedule = access.schedule(tx, user, schedule, even_deleted=True) if schedule else None
     of_runs = given(
@@ -42,7 +42,7 @@ def list_tasks(
     scope = access.scope_of(user)
     run_id, task_id = pagination.position(cursor, 2)
     before = (run_id, task_id) if cursor else None
-    # Most runs may have no task to show, as successful tasks are pruned long before their runs.
+    # Limit the search. Successful tasks are pruned early, so most runs may have none to show.
     horizon = tx.task_queries.horizon(scope, run_id, WINDOW, status, **of_runs)
     page = pagination.page(
         limit,
@@ -119,11 +119,11 @@ def _views(tx: Transaction, found: Sequence[Projection]) -> list[TaskView]:
 @dataclass
 class Resent:
     count: int = 0
-    left: list[str] = field(default_factory=list)  # why, for each run that could not be reopened
+    left: list[str] = field(default_factory=list)  # a reason for each run that stays ended
 
 
 def resend_undeliverable(store: Store, user: User) -> Resent:
-    """Such a task has failed, so that its run could end. Sending it again retries the run."""
+    """Resends the tasks that failed because the broker refused them, by retrying their runs."""
     access.require_admin(user)
     by_run: dict[int | None, list[int]] = {}
     for task in store.read(lambda tx: tx.broker_queries.undeliverable()):

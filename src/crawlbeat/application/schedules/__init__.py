@@ -1,1 +1,4 @@
-"""Creating, listing and controlling schedules. The engine fires them."""
+"""Creates, lists and controls schedules, which the engine fires.
+
+It may start and cancel their runs, and create the sellers and workflows that they need.
+"""

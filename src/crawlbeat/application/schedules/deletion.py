@@ -1,4 +1,4 @@
-"""Ending the work of something that is being deleted. Callers check permissions first."""
+"""Stops the runs of a deleted schedule, seller or workflow. Callers check permissions first."""
 
 from crawlbeat.application.engine.run_writer import RunWriter
 from crawlbeat.application.engine.scheduler import skip_overdue
@@ -21,12 +21,12 @@ def mark_deleted(tx: Transaction, schedule: Schedule, *, stop_running: bool = Fa
     schedule.pause("it was deleted")
     run_writer.save()
     schedule.deleted_at = schedule.deleted_at or tx.now
-    schedule.job_id = schedule.uuid  # the library may use the old one again
+    schedule.job_id = schedule.uuid  # frees the job id for the library to reuse
     tx.schedules.save([schedule])
 
 
 def cancel_open_runs(tx: Transaction, scope: OwnerScope, reason: str, **of: int) -> None:
-    for status in OPEN:  # the waiting ones first, lest they start
+    for status in OPEN:  # cancel waiting runs first, so that none of them starts
         while found := tx.run_queries.newest(scope, 500, 0, status=status, **of):
             run_writer = RunWriter(tx)
             for run in run_writer.lock([run.id for run in found]):

@@ -10,10 +10,13 @@ from crawlbeat.domain.scheduling.schedule import Schedule
 
 class ScheduleCommands(Protocol):
     def add(self, new: Sequence[Schedule]) -> None:
-        """Store them and set their ids."""
+        """Inserts the schedules and sets their ids."""
 
     def add_missing(self, new: Sequence[Schedule]) -> bool:
-        """Store those whose job id is free, without setting ids. True only if all were stored."""
+        """Inserts those whose job id is free, and sets no ids.
+
+        Returns True only if all were new.
+        """
 
     def lock_jobs(self, job_ids: Collection[str]) -> list[Schedule]: ...
 
@@ -21,21 +24,21 @@ class ScheduleCommands(Protocol):
         """Write every field of locked schedules."""
 
     def save_progress(self, changed: Collection[Schedule]) -> None:
-        """Write what firing and the ending of runs change."""
+        """Writes only the fields that change when a schedule fires, pauses or ends a run."""
 
     def lock(self, ids: Collection[int]) -> list[Schedule]: ...
 
     def delete(self, schedule_id: int) -> None: ...
 
     def lock_due(self, limit: int) -> list[Schedule]:
-        """The longest overdue that no other scheduler has locked."""
+        """Locks the most overdue schedules, skipping those that another scheduler has locked."""
 
 
 class ScheduleQueries(Protocol):
     """Deleted schedules are left out unless a method says otherwise."""
 
     def with_uuid(self, uuid: str) -> Schedule | None:
-        """Even a deleted one."""
+        """Finds a schedule, even a deleted one."""
 
     def matching(
         self,
@@ -45,21 +48,21 @@ class ScheduleQueries(Protocol):
         search: str | None = None,
         **equal: Any,
     ) -> list[Schedule]:
-        """Oldest first. A filter that is None matches NULL."""
+        """Lists schedules, oldest first. A filter that is None matches NULL."""
 
     def with_job_ids(self, job_ids: Collection[str]) -> list[Schedule]: ...
 
     def jobs(self, after_id: int, limit: int) -> list[Schedule]:
-        """Those of the Python library, oldest first."""
+        """Lists the Python library's jobs, oldest first."""
 
     def upcoming(self, scope: OwnerScope, limit: int) -> list[Schedule]: ...
 
     def next_firing(self) -> datetime | None:
-        """The soonest `next_run_at` of any schedule."""
+        """Returns the earliest `next_run_at` of any schedule."""
 
     def of_sellers(self, seller_ids: Collection[int]) -> list[Schedule]: ...
 
     def sharing_a_seller(self, workflow_id: int) -> list[int]:
-        """The other workflows that are scheduled for any seller that this one is."""
+        """Returns the ids of other workflows that are scheduled for one of this one's sellers."""
 
     def count(self, user_id: int) -> int: ...

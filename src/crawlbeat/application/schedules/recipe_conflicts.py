@@ -1,4 +1,7 @@
-"""Two schedules may not feed one catalogue with different recipes: each would undo the other."""
+"""Stops two schedules from filling one catalogue with different recipes.
+
+Each crawl would undo the other's changes.
+"""
 
 from collections.abc import Collection
 

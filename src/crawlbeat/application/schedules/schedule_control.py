@@ -39,17 +39,17 @@ def resume_schedule(tx: Transaction, user: User, ref: str) -> ScheduleView:
 
 
 def update_and_switch(tx: Transaction, user: User, ref: str, spec: Spec) -> ScheduleView:
-    """Edit it, and pause or resume it if the spec's `is_active` differs from how it was."""
+    """Edits a schedule, and pauses or resumes it if the spec changes `is_active`."""
     found = access.schedule(tx, user, ref)
     if spec.get("is_active") in (None, found.is_active):
         return update_schedule(tx, user, found.uuid, spec)
-    tx.users.lock([found.user_id])  # before the schedule, as resuming does
+    tx.users.lock([found.user_id])  # lock the user before the schedule, as resuming does
     update_schedule(tx, user, found.uuid, spec)
     return (resume_schedule if spec["is_active"] else pause_schedule)(tx, user, found.uuid)
 
 
 def delete_schedule(tx: Transaction, user: User, ref: str, hard: bool = False) -> None:
-    """Waiting runs are cancelled. A hard delete cancels running ones too, and leaves no row."""
+    """Cancels waiting runs too. A hard delete also cancels running ones and removes the row."""
     found = access.schedule(tx, user, ref, even_deleted=hard)
     if hard:
         access.require_admin(user)
@@ -70,7 +70,10 @@ def trigger_schedule(
 def backfill_schedule(
     tx: Transaction, user: User, ref: str, start: datetime | str, end: datetime | str
 ) -> list[RunView]:
-    """Both ends count. Without an offset they are in the schedule's zone."""
+    """Runs each due time from `start` to `end` inclusive.
+
+    Naive times are in the schedule's zone.
+    """
     schedule = access.schedule(tx, user, ref)
     first = checked_moment(start, schedule.timezone, "start")
     last = checked_moment(end, schedule.timezone, "end")
@@ -80,7 +83,7 @@ def backfill_schedule(
 
 
 def pause(tx: Transaction, schedule: Schedule) -> None:
-    """Of a locked schedule, with no check of permissions."""
+    """Pauses a locked schedule. The caller checks permissions."""
     if schedule.is_active:
         run_writer = RunWriter(tx, [schedule])
         skip_overdue(run_writer, schedule, "it was paused")
@@ -89,7 +92,7 @@ def pause(tx: Transaction, schedule: Schedule) -> None:
 
 
 def resume(tx: Transaction, schedule: Schedule) -> None:
-    """Of a locked schedule, with no check of permissions. It counts from now."""
+    """Resumes a locked schedule, counting from now. The caller checks permissions."""
     if not schedule.paused_reason:
         return
     try:

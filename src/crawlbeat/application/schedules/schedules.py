@@ -1,7 +1,7 @@
-"""Creating, reading and editing schedules.
+"""Creates, reads and edits schedules.
 
-A spec holds the fields of `domain.schedule_spec`, and `workflow_id` and `seller_id`, which are
-references. With `is_active` false, a new schedule begins paused.
+A spec holds the fields of `domain.scheduling.spec`, plus `workflow_id` and `seller_id`, each a name
+or an id. With `is_active` false, a new schedule starts paused.
 """
 
 from collections import Counter, defaultdict
@@ -44,7 +44,7 @@ def create_schedule(tx: Transaction, user: User, spec: Spec) -> ScheduleView:
 
 
 def create_schedules(tx: Transaction, user: User, specs: Sequence[Spec]) -> list[ScheduleView]:
-    """All or none. A refusal names the position, as in `[3].timezone`."""
+    """Creates all the schedules or none. An error names the position, as in `[3].timezone`."""
     if len(specs) > MAX_BULK:
         raise Invalid(f"send at most {MAX_BULK:,} schedules at once")
     draft, new = _Drafter(tx, user), []
@@ -137,7 +137,7 @@ def edit_schedule(tx: Transaction, schedule: Schedule, spec: Spec) -> Schedule:
             run_writer.save()
             edited = with_spec(schedule, spec, tx.now)
         if not edited.paused_reason:
-            # A due time that only awaits its jitter stays, if it is still one of the trigger's.
+            # Keep a due time that is only waiting for its jitter, if the new trigger has it too.
             same = edited.is_active and due_times_of(edited) == due_times_of(schedule)
             pending = schedule.next_run_at and schedule.next_run_at - schedule.jitter <= tx.now
             edited.plan_after(tx.now - edited.jitter if same and pending else tx.now)
@@ -168,7 +168,7 @@ def draft_schedule(
 
 
 def store_schedules(tx: Transaction, new: Sequence[Schedule]) -> None:
-    """Store drafts, within the rules that span schedules. The caller checks permissions."""
+    """Checks the quota and recipe conflicts, and stores drafts. The caller checks permissions."""
     for user_id, count in Counter(each.user_id for each in new).items():
         reserve_quota(tx, user_id, count)
     _check_recipes(tx, new)
@@ -222,7 +222,11 @@ def _add(tx: Transaction, new: Sequence[Schedule]) -> list[ScheduleView]:
 
 
 def reserve_quota(tx: Transaction, user_id: int, count: int) -> None:
-    """The counter ignores deletions, so the schedules are counted only when it nears the limit."""
+    """Raises Conflict if the user would have too many schedules.
+
+    A cheap counter gives an upper bound, since it ignores deletions. The rows are counted only when
+    that bound passes the limit.
+    """
     name = f"schedules_of:{user_id}"
     if tx.status.counter(name) + tx.counters[name] + count > MAX_SCHEDULES:
         tx.users.lock([user_id])

@@ -1,4 +1,4 @@
-"""A person's shortcuts: crawling a seller now, trying a crawl, many schedules at once."""
+"""Conveniences for the dashboard and the command line, built on the other use cases."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -26,10 +26,10 @@ _ACTIONS: dict[str, Callable[[Transaction, User, str], object]] = {
 
 
 def crawl_now(tx: Transaction, user: User, ref: str) -> RunView:
-    """By the workflow that the seller is scheduled with, or else automatically."""
+    """Crawls a seller with its scheduled workflow, or with the automatic crawl if it has none."""
     seller = access.seller(tx, user, ref)
     its = schedules.list_schedules(tx, user, seller=seller.uuid)["items"]
-    # One that crawls, if there is any: another may only export.
+    # Keep the schedules that crawl, because others may only export.
     crawling = [
         each
         for each in its
@@ -46,7 +46,7 @@ def crawl_now(tx: Transaction, user: User, ref: str) -> RunView:
 
 
 def resolve_schedule(tx: Transaction, user: User, ref: str) -> str:
-    """A reference to the schedule of this name or id, or else to this seller's only one."""
+    """Returns a schedule's reference. `ref` may also name a seller that has only one schedule."""
     try:
         access.schedule(tx, user, ref)
     except NotFound:
@@ -59,8 +59,10 @@ def resolve_schedule(tx: Transaction, user: User, ref: str) -> str:
 def crawl_for_preview(
     tx: Transaction, user: User, vault: Vault, draft: Workflow, ref: str | None
 ) -> tuple[Crawl, dict[str, str]]:
-    """Its first crawl, and the secrets for its requests. They are those of the owner of `ref`,
-    so that an admin who tries somebody's workflow sends that person nothing of their own.
+    """Returns the draft's first crawl and the secrets for its requests.
+
+    The secrets belong to the owner of the workflow `ref`. An admin who previews another user's
+    workflow must not send their own secrets to that user's URLs.
     """
     owner_id = access.workflow(tx, user, ref).user_id if ref else user.id
     step = next((step for step in draft.steps if step.crawl), None)
@@ -73,7 +75,7 @@ def crawl_for_preview(
 
 
 def matching_schedules(tx: Transaction, user: User, /, **filters: Any) -> list[str]:
-    """The ids of all that `list_schedules` gives for these filters."""
+    """Returns the ids of all the schedules that match these `list_schedules` filters."""
     page = schedules.list_schedules(tx, user, limit=schedules.MAX_BULK, **filters)
     if page["next_cursor"]:
         raise Invalid(f"more than {schedules.MAX_BULK:,} schedules match; narrow the search")
@@ -83,7 +85,7 @@ def matching_schedules(tx: Transaction, user: User, /, **filters: Any) -> list[s
 def control_schedules(
     store: Store, user: User, action: str, refs: Sequence[str]
 ) -> tuple[int, Counter[str]]:
-    """Pause, resume or run each. Gives how many took it, and why the others did not."""
+    """Pauses, resumes or runs each. Returns how many succeeded, and counts the refusals."""
     act = _ACTIONS[checked_choice(action, "action", tuple(_ACTIONS))]
     if not 1 <= len(refs) <= schedules.MAX_BULK:
         raise Invalid(f"select 1 to {schedules.MAX_BULK:,} schedules first")

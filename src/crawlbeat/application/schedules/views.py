@@ -61,7 +61,7 @@ def schedule_views(tx: Transaction, found: Sequence[Schedule]) -> list[ScheduleV
 
 
 def preview(spec: Spec, now: datetime, count: int = 5) -> Preview:
-    """The firings of a schedule that is not saved. Its jitter is left out, being its own."""
+    """Returns an unsaved schedule's firings. It omits jitter, which depends on the saved id."""
     return firings_of(new_schedule({**spec, "jitter_seconds": 0}, now), count)
 
 

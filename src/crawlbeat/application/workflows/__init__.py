@@ -1,1 +1,4 @@
-"""Storing and running workflows, and the files that they export."""
+"""Stores and starts workflows, and serves their exported files. `steps` has the step handlers.
+
+It may create a workflow's seller, and cancels the runs of a deleted workflow.
+"""

@@ -1,4 +1,4 @@
-"""The files that export steps have written."""
+"""Lists and downloads the files that export steps wrote."""
 
 from collections.abc import Iterator, Sequence
 
@@ -23,7 +23,7 @@ def list_exports(
     seller: str | None = None,
     run: str | None = None,
 ) -> ResultPage[ExportView]:
-    """Newest first."""
+    """Lists the files that have not expired, newest first."""
     wanted = given(
         seller_id=access.seller(tx, user, seller).id if seller else None,
         run_id=access.run(tx, user, run).id if run else None,
@@ -42,7 +42,7 @@ def read_export(tx: Transaction, user: User, ref: str) -> ExportView:
 
 
 def download(store: Store, user: User, ref: str) -> tuple[ExportView, Iterator[bytes]]:
-    """Refuses at once. The content is then read a piece at a time, each in its own transaction."""
+    """Checks permissions now. The iterator then reads each chunk in its own transaction."""
     file = store.read(_find, user, ref)
     content = (store.read(_chunk, file, position) for position in range(file.chunk_count))
     return store.read(_views, [file])[0], content

@@ -15,7 +15,7 @@ class ExportQueries(RecordQueries[ExportFile], Protocol):
     def available(
         self, scope: OwnerScope, limit: int, before_id: int = 0, **equal: Any
     ) -> list[ExportFile]:
-        """Complete and not expired, newest first. A filter that is None matches NULL."""
+        """Lists complete, unexpired files, newest first. A filter that is None matches NULL."""
 
     def chunk(self, export_id: int, position: int) -> bytes | None: ...
 
@@ -24,22 +24,22 @@ class ExportCommands(RecordCommands[ExportFile], Protocol):
     def add_chunk(self, export_id: int, position: int, content: bytes) -> None: ...
 
     def prune(self, before: datetime) -> int:
-        """One bounded batch of what expired before then."""
+        """Deletes one batch of the files that expired before then."""
 
 
 class DefinitionQueries(Protocol):
-    """What a run is made from."""
+    """Reads the workflow definitions and sellers that new runs need."""
 
     def workflow(self, definition_id: int) -> Workflow:
-        """Definitions never change, so each is read once a process."""
+        """Returns a definition. Definitions never change, so each process caches them."""
 
     def documents(self, definition_ids: Collection[int]) -> dict[int, dict[str, Any]]: ...
 
     def preload(self, definition_ids: Collection[int]) -> None:
-        """Read in one query what `workflow` is about to be asked for."""
+        """Loads several definitions into the cache with one query."""
 
     def current(self, workflow_ids: Collection[int]) -> dict[int, int]:
-        """Each workflow's present definition id."""
+        """Returns each workflow's current definition id."""
 
     def sellers(self, ids: Collection[int]) -> dict[int, Seller]: ...
 

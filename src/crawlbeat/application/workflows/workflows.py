@@ -1,4 +1,7 @@
-"""Workflows. `known_functions` names the functions that the operator registered for steps."""
+"""Creates, edits, runs and deletes workflows.
+
+`known_functions` names the functions that the operator registered for Python steps.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -40,7 +43,7 @@ def ensure_workflow(
     wanted = workflow or AUTOMATIC_CRAWL
     tx.users.lock([user.id])
     for found in tx.workflow_queries.matching(OwnerScope(user.id), name=wanted.name):
-        if workflow is None:  # as its owner may have edited it
+        if workflow is None:  # keep it as it is, because its owner may have edited it
             return _views(tx, [found])[0]
         return update_workflow(tx, user, found.uuid, workflow, known_functions)
     return create_workflow(tx, user, wanted, known_functions)
@@ -91,14 +94,14 @@ def update_if_unchanged(
     workflow: Workflow,
     known_functions: Collection[str] = (),
 ) -> WorkflowView | None:
-    """For an edit that builds on what was read earlier. None if another edit came between."""
+    """Updates the workflow only if it still equals `seen`. Otherwise it returns None."""
     if _views(tx, [lock_workflow(tx, user, seen["id"])]) != [seen]:
         return None
     return update_workflow(tx, user, seen["id"], workflow, known_functions)
 
 
 def delete_workflow(tx: Transaction, user: User, ref: str) -> None:
-    """Refused while it has schedules. Runs under way are cancelled; catalogues stay."""
+    """Deletes a workflow that has no schedules, and cancels its runs. Catalogues stay."""
     owned = lock_workflow(tx, user, ref)
     for schedule in tx.schedule_queries.matching(ALL_OWNERS, 1, workflow_id=owned.id):
         raise Conflict(
@@ -118,17 +121,17 @@ def run_workflow(tx: Transaction, user: User, ref: str, seller: str | None = Non
 
 
 def store_workflow(tx: Transaction, user_id: int, workflow: Workflow) -> OwnedWorkflow:
-    """Without any check."""
+    """Stores a workflow without validating it or checking permissions."""
     owned = OwnedWorkflow(user_id, workflow.name, tx.workflows.define(workflow), tx.now, tx.now)
     tx.workflows.add([owned])
     return owned
 
 
 def lock_workflow(tx: Transaction, user: User, ref: str) -> OwnedWorkflow:
-    """For editing, running or scheduling it.
+    """Locks a workflow for editing, running or scheduling.
 
-    Its owner is locked too, which puts in a line all that must agree among one user's workflows,
-    sellers and schedules.
+    It locks the owner too. That serialises the changes to one user's workflows, sellers and
+    schedules, which must stay consistent with each other.
     """
     found = access.workflow(tx, user, ref)
     if found.name == JOBS_WORKFLOW:
@@ -140,7 +143,7 @@ def lock_workflow(tx: Transaction, user: User, ref: str) -> OwnedWorkflow:
 def seller_for(
     tx: Transaction, user: User, owned: OwnedWorkflow, ref: str | None
 ) -> OwnedSeller | None:
-    """The seller that a run or a schedule of a locked workflow is about."""
+    """Returns the seller for a run or a schedule of a locked workflow, if it needs one."""
     if ref is not None:
         seller = access.seller_of(tx, user, owned.user_id, ref)
         if seller.user_id != owned.user_id:

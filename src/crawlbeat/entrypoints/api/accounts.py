@@ -1,3 +1,5 @@
+"""Routes for signing in, users and tokens."""
+
 from typing import Annotated, TypedDict
 
 from fastapi import APIRouter, Form, Request, Response

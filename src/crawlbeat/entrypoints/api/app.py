@@ -1,4 +1,4 @@
-"""The application: one router a subject."""
+"""Builds the FastAPI application from the routers."""
 
 import json
 from collections.abc import Callable, Collection
@@ -71,7 +71,7 @@ def create_app(
     known_functions: Collection[str] = (),
     is_alive: Callable[[], bool] = lambda: True,
 ) -> FastAPI:
-    """Serve it with uvicorn's own `proxy_headers` off: only the settings say whom to trust."""
+    """Serve it with uvicorn's `proxy_headers` off, so only the settings decide whom to trust."""
     store.write(check_secret_key, settings.secret())
     app = _Api(
         title="crawlbeat",

@@ -1,3 +1,5 @@
+"""Routes for items and changes."""
+
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 

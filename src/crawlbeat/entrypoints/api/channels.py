@@ -1,3 +1,5 @@
+"""Routes for channels, alert rules and deliveries."""
+
 from fastapi import APIRouter
 from pydantic import Field
 
@@ -79,7 +81,7 @@ async def update_channel(caller: Caller, id: str, body: ChannelEdit) -> NewChann
 
 @router.delete("/channels/{id}", status_code=204)
 async def delete_channel(caller: Caller, id: str) -> None:
-    """With its rules."""
+    """Deletes the channel and its rules."""
     await caller.write(channels.delete_channel, id)
 
 

@@ -1,4 +1,4 @@
-"""How a route calls a use case as the bearer of the request's token."""
+"""What routes share: the authenticated caller, paging parameters and the base request body."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -40,7 +40,10 @@ class Services:
 
 @dataclass(frozen=True, slots=True)
 class Bearer:
-    """The token is looked up in the use case's own transaction, which saves a thread hop."""
+    """Calls use cases as the token's user.
+
+    It checks the token inside the use case's own transaction, which saves a thread switch.
+    """
 
     services: Services
     token: str
@@ -66,7 +69,7 @@ class Bearer:
     async def call[**P, T](
         self, work: Callable[Concatenate[Store, User, P], T], /, *args: P.args, **named: P.kwargs
     ) -> T:
-        """For a use case that makes its own transactions."""
+        """Calls a use case that opens its own transactions."""
         user = await self.user()
         return await run_in_threadpool(lambda: work(self.services.store, user, *args, **named))
 
@@ -81,7 +84,7 @@ class Bearer:
 
 
 class Body(BaseModel):
-    """A misspelt field is refused, but a view's own may be sent back with it and is ignored."""
+    """Rejects unknown fields. It ignores read-only ones, so a client can send a response back."""
 
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
     shown: ClassVar[Collection[str]] = ()
@@ -96,7 +99,7 @@ class Body(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _whole(cls, value: Any) -> Any:
-        """JSON makes no difference between 60 and 60.0."""
+        """Accepts 60.0 as an integer, because JSON does not tell it from 60."""
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
     def sent(self) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+"""Routes for the files that export steps wrote."""
+
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 

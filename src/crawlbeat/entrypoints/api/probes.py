@@ -1,4 +1,4 @@
-"""What load balancers and Prometheus ask for, at the root."""
+"""Routes for load balancers and Prometheus, served outside /api/v1."""
 
 from typing import TypedDict
 

@@ -1,4 +1,4 @@
-"""Every error as RFC 9457 problem details."""
+"""Turns every error into RFC 9457 problem details."""
 
 import json
 from collections.abc import Mapping
@@ -77,7 +77,7 @@ def install(app: FastAPI) -> None:
 
 
 def too_large_as_problem(app: ASGIApp) -> ASGIApp:
-    """Starlette refuses a body's declared length in plain text, past every exception handler."""
+    """Rewrites Starlette's plain-text 413 response, which bypasses the exception handlers."""
 
     async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
         replaced = False
@@ -148,5 +148,5 @@ def _problem(
         problem["field"] = field
     if faults:
         problem["errors"] = faults
-    # As ASCII, since a message may quote half of a surrogate pair.
+    # json.dumps escapes to ASCII, which matters when a message quotes a lone surrogate.
     return Response(json.dumps(problem), status, headers or _HEADERS.get(status), MEDIA_TYPE)

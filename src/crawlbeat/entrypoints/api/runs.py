@@ -1,3 +1,5 @@
+"""Routes for runs and tasks."""
+
 from typing import Annotated
 
 from fastapi import APIRouter
@@ -62,7 +64,7 @@ async def retry_run(caller: Caller, id: str) -> RunView:
 
 @router.post("/runs/{id}/accept")
 async def accept_run(caller: Caller, id: str) -> RunView:
-    """Believes a crawl that was set aside as suspect."""
+    """Accepts a suspect crawl as correct, and updates the catalogue from it."""
     return await caller.write(runs.accept_run, id)
 
 

@@ -1,4 +1,4 @@
-"""What is sent to create or edit a schedule. Its rules and defaults are in `schedule_spec`."""
+"""Request bodies for schedules. Their rules and defaults are in `domain.scheduling.spec`."""
 
 from typing import Annotated, Any, Literal
 

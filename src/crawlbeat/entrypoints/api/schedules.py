@@ -1,3 +1,5 @@
+"""Routes for schedules."""
+
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Header, Query
@@ -83,7 +85,7 @@ async def pause_schedule(caller: Caller, id: str) -> ScheduleView:
 
 @router.post("/{id}/resume")
 async def resume_schedule(caller: Caller, id: str) -> ScheduleView:
-    """It counts from now."""
+    """Resumes the schedule. Its next firing is counted from now."""
     return await caller.write(schedule_control.resume_schedule, id)
 
 

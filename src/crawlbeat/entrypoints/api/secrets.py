@@ -1,3 +1,5 @@
+"""Routes for secrets."""
+
 from fastapi import APIRouter
 
 from crawlbeat.application.accounts import secrets

@@ -1,3 +1,5 @@
+"""Routes for sellers."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request

@@ -1,3 +1,5 @@
+"""Routes for the service's status and its hosts."""
+
 from fastapi import APIRouter
 
 from crawlbeat.application.crawling import hosts

@@ -1,3 +1,5 @@
+"""Routes for workflows."""
+
 from typing import Any
 
 import orjson
@@ -90,4 +92,4 @@ def _workflow(body: bytes, kept: dict[str, Any]) -> Workflow:
         sent = None
     if isinstance(sent, dict) and (sent.keys() & _READ_ONLY or kept.keys() - sent.keys()):
         return workflow_from(kept | {k: v for k, v in sent.items() if k not in _READ_ONLY})
-    return parse_workflow(body)  # whose refusals have line numbers
+    return parse_workflow(body)  # this parser gives line numbers in its errors

@@ -1,4 +1,7 @@
-"""The command line. To add a command, add its line to `app.py`."""
+"""The command line. Commands call use cases as the first admin, and print the results.
+
+To add a command, add its line to `app.py`.
+"""
 
 import gc
 import os
@@ -11,7 +14,7 @@ from crawlbeat.domain.common.errors import CrawlbeatError, Invalid, NotFound
 from crawlbeat.entrypoints.cli.app import root
 from crawlbeat.entrypoints.cli.terminal import say
 
-# Use cases name the API's fields. Here they go by the options that set them.
+# Errors name the API's fields. This maps each field to the option that sets it.
 _OPTIONS = {
     "cron_expression": "--cron",
     "every": "--every",
@@ -38,9 +41,9 @@ _OPTIONS = {
 
 
 def main() -> None:
-    # Loading libraries makes many objects and no garbage, so collecting often is time lost.
+    # Imports create many objects and no garbage, so frequent collections only waste time.
     gc.set_threshold(50_000)
-    # A request gives up the interpreter at each query, and by default waits 5 ms to get it back.
+    # A request releases the GIL at each query, and by default waits 5 ms to get it back.
     sys.setswitchinterval(0.0005)
     try:
         code = run(sys.argv[1:])
@@ -48,7 +51,7 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 0
-    gc.freeze()  # nor is there any use in a last collection
+    gc.freeze()  # skip the final collection at exit
     sys.exit(code)
 
 

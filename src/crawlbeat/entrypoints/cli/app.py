@@ -1,4 +1,4 @@
-"""Every command, loaded only when it is called."""
+"""The list of commands. Each is imported only when it is called."""
 
 from importlib import import_module
 from typing import Annotated, Any

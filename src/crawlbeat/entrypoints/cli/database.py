@@ -1,4 +1,4 @@
-"""The database as commands use it: as its first admin."""
+"""Opens the database for a command, and calls use cases as the first admin."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -48,7 +48,7 @@ class Database:
         return self.store.write(work, self.admin, *args, **kwargs)
 
     def listed(self, work: Callable[..., Any], *args: Any, **filters: Any) -> Iterator[Any]:
-        """The rows of a paged list, a page at a time."""
+        """Yields all the rows of a paged list, reading one page at a time."""
         cursor = None
         while True:
             page = self.read(work, *args, limit=_PAGE, cursor=cursor, **filters)
@@ -57,7 +57,7 @@ class Database:
                 return
 
     def secret(self) -> str:
-        """The secret key, once it is known to be the database's."""
+        """Returns the secret key, after checking that the database was set up with it."""
         from crawlbeat.application.accounts.users import check_secret_key
 
         self.store.write(check_secret_key, key := self.settings.secret())
@@ -87,7 +87,10 @@ class Database:
         return list(known_functions(self.settings))
 
     def workflow_id(self, tx: Transaction, given: Workflow | str | None) -> str:
-        """Stores a workflow that came as a file. None is the automatic crawl."""
+        """Returns a workflow's reference, and stores one from a file.
+
+        None is the automatic crawl.
+        """
         from crawlbeat.application.workflows.workflows import ensure_workflow
 
         if isinstance(given, str):
@@ -103,7 +106,7 @@ class Database:
 
 @contextmanager
 def database(settings: Settings | None = None, *, is_server: bool = False) -> Iterator[Database]:
-    """A database that cannot be opened is bad input. Only a server logs what goes well."""
+    """Opens the database; a failure counts as bad input. Only a server logs at the info level."""
     from crawlbeat.application.accounts.users import first_admin
     from crawlbeat.bootstrap import open_store
     from crawlbeat.settings import load_settings

@@ -1,4 +1,4 @@
-"""Rows as text for people. Widths come from the first rows, so that any number can stream."""
+"""Formats rows as text tables. Widths come from the first rows, so that the rest can stream."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ Row = Mapping[str, Any]
 
 _SAMPLE = 1000
 _GAP = "  "
-# Words may be cut short, down to this width. Ids, numbers and times never are.
+# These columns may be truncated, down to this width. Ids, numbers and times never are.
 _NARROWEST = {
     "name": 20, "seller": 14, "url": 28, "request_url": 28, "sku": 20, "status": 24, "error": 20,
     "description": 20, "warning": 20, "old": 12, "new": 12, "schedule": 16, "workflow": 12,
@@ -31,7 +31,7 @@ _UTC = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
 
 
 def table_lines(rows: Iterable[Row], columns: Sequence[str], room: int | None) -> Iterator[str]:
-    """A heading and a line for each row. What `room` cannot hold goes, the last column first."""
+    """Yields a heading and the rows. It drops columns from the right until they fit `room`."""
     cells = ([_cell(name, row.get(name)) for name in columns] for row in rows)
     if not (sample := list(islice(cells, _SAMPLE))):
         return
@@ -49,7 +49,7 @@ def table_lines(rows: Iterable[Row], columns: Sequence[str], room: int | None) -
 
 
 def record_lines(record: Row) -> Iterator[str]:
-    """One field a line. Those that are empty are left out."""
+    """Yields one line per field, and skips the empty ones."""
     fields = {name: text for name, text in _flattened(record) if text}
     width = max(map(cell_len, fields), default=0)
     for name, text in fields.items():
@@ -88,7 +88,7 @@ def _total(widths: dict[int, int]) -> int:
 def _padded(text: str, column: str, width: int, may_cut: bool) -> str:
     spare = width - cell_len(text)
     if spare < 0 and may_cut and column in _NARROWEST:
-        if (bare := _SCHEME.sub("", text)) != text:  # the part of a URL that says least
+        if (bare := _SCHEME.sub("", text)) != text:  # drop the URL's scheme first
             return _padded(bare, column, width, may_cut)
         return set_cell_size(text, width - 1) + "…"
     return " " * spare + text if _NUMBERS.fullmatch(column) else text + " " * spare

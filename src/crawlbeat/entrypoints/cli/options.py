@@ -1,4 +1,4 @@
-"""Options that several commands share, and the reading of what they name."""
+"""Options that several commands share, and helpers that read their values."""
 
 import os
 import sys
@@ -48,7 +48,7 @@ _MAX_TEXT_BYTES = 10_000_000
 
 
 def read_file(path: str, most: int) -> bytes:
-    """A dash is standard input."""
+    """Reads a file of at most `most` bytes. A dash means standard input."""
     try:
         if path == "-":
             data = sys.stdin.buffer.read(most + 1)
@@ -63,7 +63,10 @@ def read_file(path: str, most: int) -> bytes:
 
 
 def read_hidden(prompt: str, *, twice: bool = False) -> str:
-    """Never an argument, because other users and the shell's history can see those."""
+    """Reads a secret from a prompt or standard input.
+
+    An argument would leak into `ps` and history.
+    """
     if sys.stdin.isatty():
         return str(typer.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
     try:

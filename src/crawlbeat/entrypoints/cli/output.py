@@ -39,7 +39,7 @@ _SCREENFUL = 50
 
 
 class Output:
-    """Make it before the work, which is then not done for a file that cannot be written."""
+    """Create it before doing the work, so that an unwritable file fails the command early."""
 
     def __init__(self, format: FormatName | None = None, file: Path | None = None) -> None:
         self._file = checked_file(file)
@@ -59,7 +59,10 @@ class Output:
         empty: str = "Nothing to list.",
         file_columns: Callable[[], Sequence[str]] | None = None,
     ) -> None:
-        """`columns` are a table's, the most needed first. The other formats hold every field."""
+        """Writes rows.
+
+        A table shows `columns`, most important first; other formats hold all fields.
+        """
         from crawlbeat.adapters.files.tables import write_table
 
         rest = iter(rows)
@@ -81,7 +84,7 @@ class Output:
             write_table(rows, columns, self.format, out)
 
     def record(self, record: Row, **tables: tuple[Iterable[Row], Sequence[str]]) -> None:
-        """`tables` shows fields that are lists to people: their rows and columns, by field."""
+        """Writes one record. `tables` gives the rows and columns of fields to show as tables."""
         if self.format != "table":
             self.rows([record], list(record))
             return
@@ -94,13 +97,16 @@ class Output:
         self.lines(lines)
 
     def done(self, message: str, record: Row) -> None:
-        """The outcome of a change: a sentence for people, and the record for programs."""
+        """Reports a change, as a message for people and as a record for programs."""
         say(message)
         if self.format != "table" or not self._is_terminal:
             self.record(record)
 
     def newest(self, rows: Iterable[Row], limit: int | None) -> Iterator[Row]:
-        """The head of a long list. Only a terminal has a limit that was not asked for."""
+        """Yields the first `limit` rows.
+
+        Without a limit, a terminal still gets only a screenful.
+        """
         most = limit or (_SCREENFUL if self._is_terminal and self.format == "table" else None)
         for count, row in enumerate(rows):
             if count == most:
@@ -114,7 +120,7 @@ class Output:
 
 
 def checked_file(file: Path | None) -> Path | None:
-    """None is standard output."""
+    """Checks that the file can be written. Returns None for standard output."""
     if file is None or str(file) in ("-", "/dev/stdout"):
         return None
     if os.path.isdir(file):
@@ -127,12 +133,12 @@ def checked_file(file: Path | None) -> Path | None:
 
 @contextmanager
 def writing(file: Path | None) -> Iterator[BinaryIO]:
-    """A file appears whole or stays as it was."""
+    """Opens the output. A regular file is replaced atomically, and only on success."""
     if file is None:
         try:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
-        except BrokenPipeError:  # the reader, such as head, has what it wanted
+        except BrokenPipeError:  # the reader, such as head, closed the pipe
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise typer.Exit from None
     elif _is_device(file):

@@ -1,4 +1,4 @@
-"""The options that `schedules add` and `schedules edit` share, and the spec that they spell."""
+"""The options that `schedules add` and `schedules edit` share, and the spec built from them."""
 
 import inspect
 from collections.abc import Callable
@@ -50,7 +50,7 @@ def spec_of(
     max_runs: Annotated[Text, text_option("N", "Finish after N runs.")] = None,
     pause_after_failures: Annotated[Text, text_option("N", "That many in a row.")] = None,
 ) -> dict[str, Any]:
-    """Only the fields whose options were given. The word "none" clears one."""
+    """Returns a spec with only the options that were given. The word "none" clears a field."""
     from crawlbeat.domain.scheduling.spec import typed_timing
 
     if len(given(every=every, cron=cron, at=at)) > 1:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from crawlbeat.entrypoints.logs import printable
 
-Report = Callable[[int, int | None, str], None]  # done, of how many, and a remark
+Report = Callable[[int, int | None, str], None]  # takes the count done, the total and a remark
 
 _ROWS_BEFORE_PROGRESS = 2000
 
@@ -22,7 +22,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 @contextmanager
 def progress(title: str) -> Iterator[Report]:
-    """A bar that is drawn only on a terminal, and leaves nothing behind."""
+    """Shows a progress bar on a terminal only, and erases it afterwards."""
     if not sys.stderr.isatty():
         yield lambda done, total, remark: None
         return
@@ -40,14 +40,14 @@ def progress(title: str) -> Iterator[Report]:
         transient=True,
     ) as bar:
         task = bar.add_task(printable(title), total=None, remark="")
-        # One more than there is, since Rich stops the clock when a bar is full, and totals grow.
+        # Add one to the total. Rich stops the clock when a bar is full, and the total may grow.
         yield lambda done, total, remark: bar.update(
             task, completed=done, total=total and total + 1, remark=printable(remark)
         )
 
 
 def counting[T](rows: Iterable[T], title: str) -> Iterator[T]:
-    """The rows, with progress shown if they turn out to be many."""
+    """Yields the rows, and shows progress once there are many."""
     remaining = enumerate(rows, 1)
     for count, row in remaining:
         yield row

@@ -1,4 +1,7 @@
-"""The dashboard: pages rendered on the server, over the API's use cases."""
+"""The dashboard: server-rendered pages that call the same use cases as the API.
+
+It is mounted on the API's application and shares its services.
+"""
 
 from crawlbeat.entrypoints.dashboard.app import add_dashboard
 

@@ -1,4 +1,4 @@
-"""The geometry of a product's chart: price as steps, stock as a band. All in percent."""
+"""Computes a product's chart: price as steps, and stock as a band. Coordinates are percentages."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ def chart_of(
         timed = [(since, {**earlier[-1], "at": iso(since)}), *timed[len(earlier) :]]
     start = timed[0][0] if timed else now
     latest = timed[-1][0] if timed else now
-    # Even what changed a moment ago is wide enough to see.
+    # Extend the axis so that a very recent change is still visible.
     end = max(now, start + _SHORTEST, latest + (latest - start) / 100)
 
     def x(at: datetime) -> float:
@@ -109,7 +109,7 @@ def _stock(point: HistoryPoint) -> str:
 
 
 def _price_marks(lowest: Decimal, highest: Decimal) -> list[Decimal]:
-    """Round prices that enclose the line, with some room above and below it."""
+    """Returns round prices for the axis, with some room above and below the line."""
     room = (highest - lowest) / 10 or highest / 10 or Decimal(1)
     low, high = max(lowest - room, min(lowest, Decimal(0))), highest + room
     rough = (high - low) / 5
@@ -129,7 +129,7 @@ def _time_marks(start: datetime, end: datetime, zone: tzinfo) -> Iterator[tuple[
     step = timedelta(seconds=seconds)
     midnight = start.astimezone(zone).replace(hour=0, minute=0, second=0, microsecond=0)
     at = midnight + step * ((start.astimezone(zone) - midnight) // step)
-    while at <= end - length / 25:  # no label hangs over an end
+    while at <= end - length / 25:  # keep labels away from both ends
         if at >= start + length / 50:
             if seconds >= 61 * 86_400:
                 yield at, f"{at:%b %Y}"

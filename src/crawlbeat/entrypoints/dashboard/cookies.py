@@ -1,4 +1,4 @@
-"""The session, the token against forged forms, and the notice that outlives a redirect."""
+"""The dashboard's cookies: the session, the CSRF token, and a notice shown after a redirect."""
 
 import hmac
 import secrets
@@ -17,7 +17,7 @@ class Cookies:
     def __init__(self, request: Request, services: Services) -> None:
         self._sent, self._signer = request.cookies, services.signer
         self._is_secure = (services.settings.public_url or "").lower().startswith("https:")
-        # With this prefix, no neighbouring subdomain can set them.
+        # The __Host- prefix stops other subdomains from setting these cookies.
         self._prefix = "__Host-crawlbeat_" if self._is_secure else "crawlbeat_"
         self._changed: dict[str, tuple[str, timedelta]] = {}
 
@@ -32,7 +32,7 @@ class Cookies:
         self._changed["session"] = "", timedelta(0)
 
     def csrf_token(self) -> str:
-        """A signature of the session or, before there is one, of a random cookie."""
+        """Returns a signature of the session cookie, or of a random cookie before sign-in."""
         if not (subject := self.session or self._get("visitor")):
             subject = secrets.token_urlsafe(24)
             self._changed["visitor"] = subject, SESSION_LIFE

@@ -1,4 +1,4 @@
-"""Values as people read them."""
+"""Template filters that format values for people."""
 
 from datetime import datetime, timedelta, tzinfo
 from decimal import Decimal, InvalidOperation
@@ -51,7 +51,7 @@ def percent(value: float) -> str:
 
 
 def web_url(url: str | None) -> str | None:
-    """A crawled URL, if it is safe to link to."""
+    """Returns a crawled URL if it is safe to link to, and None otherwise."""
     return absolute(url or "")
 
 
@@ -60,7 +60,7 @@ def short_url(url: str) -> str:
 
 
 def clock(moment: str, zone: tzinfo | None = None) -> str:
-    """Without a zone, as the text's own offset has it."""
+    """Formats a time in `zone`, or else in its own offset."""
     at = datetime.fromisoformat(moment)
     at = at.astimezone(zone) if zone else at
     return f"{at:%a} {at.day} {at:%b %Y, %H:%M}" + (f":{at:%S}" if at.second else "")

@@ -1,4 +1,4 @@
-"""The templates, which escape everything."""
+"""Sets up the Jinja templates, with autoescaping on."""
 
 import hashlib
 from functools import cache
@@ -47,5 +47,5 @@ def templates() -> Environment:
 
 @cache
 def _static(name: str) -> str:
-    """An address that changes with the file, so that no browser keeps an old one."""
+    """Returns a URL with the file's hash in it, so that browsers never use a stale copy."""
     return f"/static/{name}?v={hashlib.sha256((STATIC / name).read_bytes()).hexdigest()[:10]}"

@@ -1,4 +1,4 @@
-"""One request for a page: who asks, what they sent, and the ways to answer."""
+"""One dashboard request: its user, its form and query values, and helpers for responding."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -29,7 +29,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 class DashboardRequest:
-    user: User  # once `authenticate` has passed
+    user: User  # set by `authenticate`
 
     def __init__(self, request: Request) -> None:
         self.http = request
@@ -43,7 +43,7 @@ class DashboardRequest:
         self.error: CrawlbeatError | None = None  # why the form is shown again
         self._is_error_shown = False
         self._here = ""
-        # The page's script asks, and will take parts of the answer.
+        # True when the page's script sent the request, to swap parts of the response in.
         self.is_scripted = "x-crawlbeat-script" in request.headers
 
     @property
@@ -89,13 +89,13 @@ class DashboardRequest:
             raise Invalid("write a number, such as 2.5", field=name) from None
 
     def value(self, name: str, stored: object = None) -> str:
-        """What a field shows: whatever was typed into it, else what is stored."""
+        """Returns a field's value: what the user submitted, or else what is stored."""
         if self.form:
             return self.raw(name)
         return "" if stored is None else str(stored)
 
     def render_as(self, path: str) -> None:
-        """For an answer that shows a secret once, and so cannot be a redirect to `path`."""
+        """Renders as the page at `path`. A response that shows a secret once cannot redirect."""
         self.form, self._here = FormData(), path
 
     def error_at(self, name: str) -> str | None:
@@ -105,11 +105,11 @@ class DashboardRequest:
         return self.error.message
 
     def other_error(self) -> str | None:
-        """The refusal, unless a field above has shown it."""
+        """Returns the error message, unless a field has shown it already."""
         return self.error.message if self.error and not self._is_error_shown else None
 
     def link(self, path: str | None = None, **changed: object) -> str:
-        """With this page's filters, from their first page on."""
+        """Returns a link that keeps this page's filters and drops its cursor."""
         wanted = {**self.http.query_params, "cursor": None, **changed}
         query = urlencode({name: value for name, value in wanted.items() if value})
         return (path or self.http.url.path) + (f"?{query}" if query else "")
@@ -120,7 +120,7 @@ class DashboardRequest:
         return HTMLResponse(html.encode(errors="replace"), status)
 
     def redirect(self, path: str, notice: str | None = None, tone: str = "good") -> Response:
-        """To a page of this site, whatever `path` is."""
+        """Redirects to `path`, or to the home page if `path` would leave this site."""
         if notice:
             self.cookies.leave_notice(notice, tone)
         path = path if _OWN_PATH.fullmatch(path) else "/"
@@ -129,12 +129,12 @@ class DashboardRequest:
         return RedirectResponse(path, 303)
 
     def redirect_back(self, notice: str, tone: str = "good") -> Response:
-        """To the page whose button was pressed."""
+        """Redirects to the page that submitted the form."""
         return self.redirect(self.text("back"), notice, tone)
 
     @property
     def here(self) -> str:
-        """This page, or on the answer to a form the page that holds the form."""
+        """This page's path. After a POST, it is the path of the page that holds the form."""
         if self.http.method == "POST":
             return self._here or self.text("back")
         url = self.http.url
@@ -146,7 +146,7 @@ class DashboardRequest:
 
 
 def _viewers_zone(request: Request) -> ZoneInfo:
-    """The page's script leaves it in a cookie."""
+    """Returns the viewer's time zone, which the page's script stores in a cookie."""
     try:
         return zone(unquote(request.cookies.get("crawlbeat_zone", "UTC"))[:64])
     except Invalid:

@@ -1,4 +1,4 @@
-"""What every page has in common: the session, the form's token, refusals and the headers."""
+"""Wraps every page with the session check, the CSRF check, error pages and security headers."""
 
 import logging
 from collections.abc import Callable
@@ -42,7 +42,7 @@ class Endpoint:
         http = Request(scope, receive)
         request = DashboardRequest(http)
         try:
-            # The session comes first, so that no stranger's upload is read.
+            # Check the session first, so that an anonymous upload is never read.
             response = await run_in_threadpool(self._guarded, self._admit, request)
             if not response:
                 if http.method == "POST":
@@ -80,7 +80,8 @@ class Endpoint:
             if self.form:
                 request.error = error
                 response = self.form(request, **parameters)
-                # To the script, a checked form is a good answer whatever the check found.
+                # The script validates as the user types, so it gets 200 even when the form has
+                # errors.
                 response.status_code = 200 if request.is_scripted else status_of(error)
                 return response
             if is_post and not isinstance(error, errors.NotFound):
@@ -117,7 +118,7 @@ class Pages:
         public: bool = False,
         max_bytes: int | None = None,
     ) -> Callable[[Handler], Handler]:
-        """Without `form`, a refusal becomes a notice on the page that the user came from."""
+        """Adds a POST route. Without `form`, an error becomes a notice on the previous page."""
         return self._adding("POST", path, public, form, max_bytes)
 
     def _adding(

@@ -13,14 +13,14 @@ PRESETS = {"1h": "Hourly", "6h": "Every 6 hours", "1d": "Daily", "1w": "Weekly"}
 
 
 def typed_spec(request: DashboardRequest) -> dict[str, Any] | None:
-    """None if the user chose no schedule."""
+    """Returns the timing that the form holds, or None if the user chose no schedule."""
     return _spec({name: request.text(name) for name in _fields(request, None)})
 
 
 def timing_context(
     request: DashboardRequest, schedule: ScheduleView | None = None
 ) -> dict[str, Any]:
-    """What the fields show, and the firings that they come to."""
+    """Returns the template's context: the fields' values and a preview of the firings."""
     typed = {
         name: request.value(name, stored) for name, stored in _fields(request, schedule).items()
     }
@@ -35,7 +35,7 @@ def timing_context(
 
 
 def local_text(moment: str | None, timezone: str) -> str:
-    """As a date and time field takes it."""
+    """Formats a time for a datetime-local input."""
     if not moment:
         return ""
     local = datetime.fromisoformat(moment).astimezone(zone(timezone)).replace(tzinfo=None)

@@ -1,1 +1,1 @@
-"""The tables of users, credentials and secrets. It writes no others."""
+"""Stores users, credentials, sign-in attempts and secrets. It touches no other tables."""

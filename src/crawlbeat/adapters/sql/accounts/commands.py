@@ -1,3 +1,5 @@
+"""Writes users, credentials and secrets, and counts sign-in attempts."""
+
 from collections.abc import Collection
 from datetime import datetime
 

@@ -1,3 +1,5 @@
+"""Reads users, credentials and secrets."""
+
 import sqlalchemy as sa
 
 from crawlbeat.adapters.sql.accounts.tables import credentials, secrets, users

@@ -1,4 +1,4 @@
-"""Users, their credentials and their secrets."""
+"""The tables of users, credentials, sign-in attempts and secrets."""
 
 from sqlalchemy import BigInteger, Boolean, Index, String, Text, UniqueConstraint
 

@@ -1,1 +1,1 @@
-"""The tables of channels, rules and incidents. Deliveries are read from the tasks."""
+"""Stores channels, rules and incidents. It also reads sellers, schedules and tasks."""

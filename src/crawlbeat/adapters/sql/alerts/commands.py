@@ -1,3 +1,5 @@
+"""Writes channels, rules and incidents."""
+
 from collections.abc import Collection
 
 import sqlalchemy as sa

@@ -1,3 +1,5 @@
+"""Reads channels, rules, incidents and deliveries. A delivery is a task without a run."""
+
 from collections.abc import Collection
 from datetime import datetime
 

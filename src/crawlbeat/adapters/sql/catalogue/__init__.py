@@ -1,1 +1,4 @@
-"""The tables of sellers, items, changes and cached pages. It writes no others."""
+"""Stores sellers, catalogues, items, changes, corrections and cached pages.
+
+It also adds to the counter of changes, and reads runs and schedules to summarise a seller.
+"""

@@ -1,3 +1,5 @@
+"""Writes sellers and their catalogues."""
+
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
@@ -55,7 +57,7 @@ class SqlCatalogueCommands(Adapter):
     def add_changes(self, run_id: int, batch: Sequence[Change]) -> None:
         if not batch:
             return
-        # This row stays locked until the commit, and so puts the writers in a line.
+        # The counter's row stays locked until the commit, so changes commit in id order.
         count = {"name": "changes", "value": len(batch)}
         self.sql.upsert(counters, [count], ["name"], {"value": "{old} + {new}"})
         shared = {"run_id": run_id, "at": self.sql.now}

@@ -1,3 +1,5 @@
+"""Reads catalogues for a crawl, and lists sellers, items and changes for users."""
+
 from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
@@ -83,7 +85,7 @@ class SqlCatalogueQueries(Adapter):
         return {page.key: page for page in found if page}
 
 
-# Look-ups instead of joins, so that no planner leaves the index that gives the order.
+# These use subqueries instead of joins, so the planner stays on the index that gives the order.
 _CATALOGUE = sa.select(catalogues.c.name).where(catalogues.c.id == items.c.catalogue_id)
 _ITEM_UUID = sa.select(items.c.uuid).where(items.c.id == changes.c.item_id)
 _SHOWN_ITEMS = sa.select(
@@ -92,7 +94,7 @@ _SHOWN_ITEMS = sa.select(
     _CATALOGUE.scalar_subquery().label("catalogue"),
 )
 _CHANGES = sa.select(changes, _ITEM_UUID.scalar_subquery().label("item_uuid"))
-# Ids follow times but for the length of a transaction, which is far less than this.
+# Ids and times disagree on order by at most one transaction's length, which is far less than this.
 _ID_TIME_SKEW = timedelta(hours=1)
 
 
@@ -154,7 +156,7 @@ class SqlItemQueries(Adapter):
         return self.sql.scalar(select.offset(rows - 1).limit(1)) or None
 
     def _floor(self, wanted: ChangeFilter) -> int:
-        """An id up to which no change is recent enough."""
+        """Returns an id at or below which every change is older than `wanted.since`."""
         if not wanted.since:
             return 0
         before = sa.select(changes.c.id).where(changes.c.at < wanted.since - _ID_TIME_SKEW)
@@ -168,13 +170,16 @@ class SqlItemQueries(Adapter):
         if wanted.kinds:
             conditions.append(changes.c.kind.in_(wanted.kinds))
         if wanted.since:
-            # Hidden from the index on times, which would have the whole range sorted.
+            # COALESCE hides the index on time. Using that index would sort the whole range.
             conditions.append(sa.func.coalesce(changes.c.at, changes.c.at) >= wanted.since)
         return [*conditions, changes.c.id > after_id]
 
 
 def _narrowest(table: sa.Table, wanted: ItemFilter | ChangeFilter, *names: str) -> list[Any]:
-    """Equality on each id that is given. Only the first, the most telling, may use its index."""
+    """Filters by each id that is set, and by the scope.
+
+    `names` go from the most selective to the least. Only the first condition may use its index.
+    """
     ids = given(**row_of(wanted, names))
     equal = [
         (table.c[name] + 0 if position else table.c[name]) == id_
@@ -231,7 +236,7 @@ class SqlSellerQueries(SqlRecordQueries[OwnedSeller]):
 
     def with_urls(self, user_id: int, urls: Collection[str]) -> list[OwnedSeller]:
         wanted = (sellers.c.host.in_({host_of(url) for url in urls}), sellers.c.url.in_(urls))
-        is_theirs = sellers.c.user_id + 0 == user_id  # the sum keeps SQLite on the index of hosts
+        is_theirs = sellers.c.user_id + 0 == user_id  # "+ 0" keeps SQLite on the host index
         return self._all(self._select().where(is_theirs, *wanted)) if urls else []
 
     def summaries(self, ids: Collection[int]) -> dict[int, SellerSummary]:

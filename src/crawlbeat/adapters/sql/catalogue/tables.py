@@ -67,7 +67,7 @@ changes = table(
     optional("old", Text),
     optional("new", Text),
     required("at", Moment),
-    # The item as it was then.
+    # These columns copy the item as it was at the time of the change.
     optional("sku", Text),
     optional("name", Text),
     optional("price", String(64)),

@@ -1,1 +1,1 @@
-"""Dialects, sessions and helpers that all subjects share. It knows no subject."""
+"""Dialects, sessions and SQL helpers that all subjects share. It imports no subject's tables."""

@@ -1,4 +1,7 @@
-"""All that differs between SQLite, PostgreSQL and MySQL."""
+"""Connection settings, batch SQL and error codes for SQLite, PostgreSQL and MySQL.
+
+Other differences live in `types`, `core.sequences`, `core.session.among` and the migrations.
+"""
 
 import socket
 import sqlite3
@@ -11,17 +14,18 @@ import sqlalchemy as sa
 
 Columns = Sequence[sa.Column[Any]]
 
-# A frozen process loses its locks after this long: soon enough for those who wait on them to
-# renew a lease of the default length.
+# The server releases a frozen process's locks after this long. Processes that wait for those locks
+# can then still renew a lease of the default length.
 IDLE_TRANSACTION_SECONDS = 15
-# A connection whose other end has vanished without a word is given up after about 30 seconds.
+# TCP keepalive drops a connection about 30 seconds after its peer disappears.
 _KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3, "TCP_USER_TIMEOUT": 30_000}
 
 
 class Dialect(ABC):
-    """Batches travel as one JSON parameter, `:rows`, that the database reads as the table `r`.
+    """What differs between the databases.
 
-    One statement then serves a batch of any size, and the unpacking happens outside Python.
+    A batch is sent as one JSON parameter, `:rows`, which the database reads as the table `r`. One
+    statement then serves a batch of any size, and Python does not have to unpack it.
     """
 
     driver: str
@@ -33,7 +37,7 @@ class Dialect(ABC):
     begin_write: str | None = None
     one_writer = False
     skips_in_index = False
-    counts_only_inserted = True  # in the row count of an insert that passes over conflicts
+    counts_only_inserted = True  # an insert's row count leaves out the skipped conflicts
     clock: str | None = None
     utc_suffix = ""
 
@@ -62,7 +66,7 @@ class Dialect(ABC):
         )
 
     def on_conflict(self, table: sa.Table, key: Sequence[str], values: dict[str, str]) -> str:
-        """`values` are SQL with {old} and {new} for the column's two values."""
+        """Returns the upsert clause. Each of `values` is SQL that may use {old} and {new}."""
         target = f" WHERE true ON CONFLICT ({', '.join(map(self.quote, key))}) DO "
         if not values:
             return target + "NOTHING"
@@ -72,11 +76,11 @@ class Dialect(ABC):
         return False
 
     def is_statement_at_fault(self, error: BaseException) -> bool:
-        """Of the errors that a driver files with outages: would waiting never help?"""
+        """Returns whether an error that looks like an outage would also fail on a retry."""
         return False
 
     def is_demoted(self, error: BaseException) -> bool:
-        """After a failover, only a new connection can find the server that takes writes."""
+        """Returns whether the server became read-only, so that a new connection is needed."""
         return False
 
     def set_up(self, connection: Any) -> None:
@@ -91,7 +95,7 @@ class Dialect(ABC):
 
     @contextmanager
     def migrating(self, connection: sa.Connection) -> Iterator[None]:
-        """Hold off other processes that would migrate."""
+        """Blocks other processes from migrating at the same time."""
         yield
 
     def _assignments(self, columns: Columns, key: str, prefix: str = "") -> str:
@@ -113,13 +117,14 @@ class SQLite(Dialect):
     driver = "sqlite+pysqlite"
     connect_args: ClassVar = {"timeout": 30, "check_same_thread": False}
     on_connect = ("PRAGMA synchronous=FULL", "PRAGMA cache_size=-16000")
-    # The driver's own BEGIN is deferred, and fails at once if it must upgrade to a writer.
+    # We send BEGIN ourselves. The driver's is deferred, and fails at once when a reader must become
+    # a writer.
     isolation = "AUTOCOMMIT"
     begin_write = "BEGIN IMMEDIATE"
     one_writer = True
 
     def rows(self, columns: Columns) -> str:
-        # The limit keeps it a subquery, so that a row is cut out once, not once a column.
+        # LIMIT stops SQLite from flattening the subquery and parsing a row once per column.
         return "(SELECT value FROM json_each(:rows) LIMIT -1) AS r"
 
     def value(self, column: sa.Column[Any]) -> str:
@@ -142,12 +147,12 @@ class PostgreSQL(Dialect):
         "tcp_user_timeout": _KEEPALIVE["TCP_USER_TIMEOUT"],
     }
     on_connect = (
-        # A queue's size swings faster than its statistics follow, and a scan chosen while a table
-        # was empty would be kept. Every statement here has an index to use.
+        # Queue tables grow faster than their statistics, so PostgreSQL would keep a scan that it
+        # planned for an empty table. Every statement here has an index to use.
         "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
         " SET enable_bitmapscan = off; SET jit = off; SET timezone = 'UTC';"
         f" SET idle_in_transaction_session_timeout = '{IDLE_TRANSACTION_SECONDS}s';"
-        # A process that froze while it was being sent rows does not count as idle.
+        # The idle timeout misses a process that froze while it was receiving rows.
         f" SET tcp_user_timeout = '{IDLE_TRANSACTION_SECONDS}s'",
     )
     clock = "clock_timestamp()"
@@ -164,15 +169,15 @@ class PostgreSQL(Dialect):
         return getattr(error, "sqlstate", None) in ("40001", "40P01")
 
     def is_statement_at_fault(self, error: BaseException) -> bool:
-        return str(getattr(error, "sqlstate", "")).startswith("54")  # past a built-in limit
+        return str(getattr(error, "sqlstate", "")).startswith("54")  # a built-in limit was exceeded
 
     def is_demoted(self, error: BaseException) -> bool:
         return getattr(error, "sqlstate", None) == "25006"
 
     @contextmanager
     def reading(self, connection: sa.Connection) -> Iterator[None]:
-        # Each statement has its own snapshot anyway, and a rollback would cost a round trip
-        # and make the driver forget its prepared statements.
+        # Read in autocommit mode. Each statement has its own snapshot anyway, and a rollback would
+        # cost a round trip and drop the driver's prepared statements.
         driver: Any = connection.connection.dbapi_connection
         driver.autocommit = True
         try:
@@ -214,7 +219,7 @@ class MySQL(Dialect):
         return f"JSON_TABLE(:rows, '$[*]' COLUMNS ({', '.join(map(self._of, columns))})) AS r"
 
     def update(self, table: sa.Table, columns: Columns, key: str) -> str:
-        # Led by the batch: a scan of the table would lock rows that are not ours.
+        # STRAIGHT_JOIN reads the batch first, because a table scan would lock other rows.
         return (
             f"UPDATE {self.rows(columns)} STRAIGHT_JOIN {table.name} AS t"
             f" ON t.{self.quote(key)} = {self.value(table.c[key])}"
@@ -226,7 +231,7 @@ class MySQL(Dialect):
         return f" ON DUPLICATE KEY UPDATE {merged}"
 
     def is_deadlock(self, error: BaseException) -> bool:
-        # The second is how MariaDB reports one over a table's auto-increment lock.
+        # MariaDB reports a deadlock on a table's auto-increment lock as 1467.
         return error.args[:1] in ((1213,), (1467,))
 
     def is_statement_at_fault(self, error: BaseException) -> bool:
@@ -256,7 +261,7 @@ class MySQL(Dialect):
 
     def _of(self, column: sa.Column[Any]) -> str:
         kind = column.type.compile(self.sql)
-        # A narrower type would cut a long value short without a word.
+        # MySQL would silently truncate a long value to fit a narrower type.
         if "CHAR" in kind or "TEXT" in kind or kind == "JSON":
             kind = "LONGTEXT CHARACTER SET utf8mb4"
         return f"{self.quote(column.name)} {kind} PATH '$.{column.name}'"

@@ -22,5 +22,6 @@ def in_scope(
 
 def containing(text: str, *columns: sa.Column[Any]) -> sa.ColumnElement[bool]:
     # SQLite folds the case of ASCII alone, so other scripts are tried in their usual cases.
+    """Matches rows where any of the columns contains the text, ignoring case."""
     forms = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title()}
     return sa.or_(*(c.icontains(form, autoescape=True) for c in columns for form in sorted(forms)))

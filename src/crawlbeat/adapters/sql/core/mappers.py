@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 
 def columns_of(kind: Any, table: sa.Table, **renamed: str) -> list[sa.Column[Any]]:
-    """The table's columns in the order of a dataclass's fields."""
+    """Returns the table's columns in the order of a dataclass's fields."""
     return [table.c[renamed.get(field.name, field.name)] for field in fields(kind)]
 
 

@@ -1,4 +1,4 @@
-"""Keeping dead connections out of the pool, without a round trip before every transaction."""
+"""Keeps dead connections out of the pool, without a ping before every transaction."""
 
 import time
 from typing import Any

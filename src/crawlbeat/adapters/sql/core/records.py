@@ -1,4 +1,4 @@
-"""What the adapters of users, credentials, workflows and sellers share."""
+"""Base adapters for tables whose columns are exactly the fields of a dataclass."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
@@ -12,7 +12,7 @@ from crawlbeat.domain.accounts.scope import OwnerScope
 
 
 class _SqlRecords[R](Adapter):
-    """A table whose columns are the fields of a dataclass."""
+    """A subclass names its table and the dataclass that its rows map to."""
 
     table: sa.Table
     record: Callable[..., R]

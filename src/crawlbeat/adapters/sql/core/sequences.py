@@ -1,4 +1,4 @@
-"""A table's counter of ids, which is ahead of its rows once the last were deleted."""
+"""Reads and sets a table's id sequence, which is ahead of its rows after a deletion."""
 
 import re
 
@@ -16,7 +16,7 @@ def last_id(connection: sa.Connection, dialect: Dialect, table: sa.Table) -> int
             select = "SELECT seq FROM sqlite_sequence WHERE name = :name"
         case "postgresql":
             select = f"SELECT pg_sequence_last_value(CAST({_SERIAL} AS regclass))"
-        case _:  # MySQL's information_schema may be a day old
+        case _:  # MySQL's information_schema may be a day out of date
             made = connection.exec_driver_sql(f"SHOW CREATE TABLE {name}").one()[1]
             following = re.search(r"AUTO_INCREMENT=(\d+)", made)
             return int(following[1]) - 1 if following else 0

@@ -30,7 +30,7 @@ class Session:
 
     @property
     def now(self) -> datetime:
-        """The database's time when the transaction first asked, so that all machines agree."""
+        """The database's time, read once per transaction, so that all machines use one clock."""
         if self._now is None:
             if self._clock:
                 self._now = self._clock()
@@ -58,12 +58,12 @@ class Session:
         return self.connection.execute(statement, values).rowcount
 
     def insert(self, table: sa.Table, rows: Rows) -> None:
-        """Rows of one batch have the same keys. Their documents are encoded in place."""
+        """Inserts rows that all have the same keys. It encodes their JSON values in place."""
         if rows:
             self._send(_insert(self.dialect, table, tuple(rows[0]), ""), table, rows)
 
     def insert_for_ids(self, table: sa.Table, rows: Rows, uuid: str = "uuid") -> list[int]:
-        """Insert, and give the new ids in the rows' order."""
+        """Inserts the rows and returns their new ids in the same order."""
         if not rows:
             return []
         if self.dialect.sql.insert_returning:
@@ -80,13 +80,16 @@ class Session:
     def upsert(
         self, table: sa.Table, rows: Rows, key: Sequence[str], merge: Mapping[str, str]
     ) -> None:
-        """Where the key exists, set each column of `merge` to its SQL over {old} and {new}."""
+        """Inserts the rows.
+
+        On a conflict, it sets each column in `merge` to the SQL given there.
+        """
         if rows:
             conflict = self.dialect.on_conflict(table, key, dict(merge))
             self._send(_insert(self.dialect, table, tuple(rows[0]), conflict), table, rows)
 
     def insert_missing(self, table: sa.Table, rows: Rows, key: Sequence[str]) -> bool:
-        """Insert the rows whose key is free. True only if all of them are known to be new."""
+        """Inserts the rows whose key is free. Returns True only if all are known to be new."""
         conflict = self.dialect.on_conflict(table, key, {})
         sent: Any = self._send(_insert(self.dialect, table, tuple(rows[0]), conflict), table, rows)
         return self.dialect.counts_only_inserted and bool(sent.rowcount == len(rows))
@@ -136,7 +139,10 @@ class Adapter:
 
 
 def among(column: sa.Column[Any], name: str = "ids") -> sa.ColumnElement[bool]:
-    """`column IN :name`. Where it can, the list is one parameter, so the SQL stays the same."""
+    """Builds `column IN :name`.
+
+    Except on MySQL, the list is one parameter, so the SQL text is the same for any length.
+    """
     expanded = column.in_(sa.bindparam(name, expanding=True))
     return _Among(column, sa.bindparam(name, type_=Document()), expanded)
 
@@ -160,7 +166,7 @@ def _write_among(among: _Among, compiler: SQLCompiler, **options: Any) -> str:
 def locked(
     select: sa.Select[*tuple[Any, ...]], *, skip: bool = False
 ) -> sa.Select[*tuple[Any, ...]]:
-    """SQLite drops the clause; its writers hold the whole database instead."""
+    """Adds a row lock. SQLite ignores it, because its writer locks the whole database."""
     return select.with_for_update(key_share=True, skip_locked=skip)
 
 

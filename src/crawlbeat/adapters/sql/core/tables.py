@@ -1,7 +1,7 @@
-"""What all tables share.
+"""Helpers for declaring tables.
 
-The database may be an application's own, so tables whose names are ours to choose carry a prefix.
-References are plain id columns.
+The database may be shared with an application, so our tables have a prefix unless their names are
+fixed. References are plain id columns.
 """
 
 from typing import Any

@@ -1,1 +1,1 @@
-"""The runs table. Pruning a run also deletes its tasks."""
+"""Stores runs and prunes old history, which includes deleting tasks and outbox rows."""

@@ -1,3 +1,5 @@
+"""Writes runs, and prunes old runs with their tasks and outbox rows."""
+
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
@@ -53,9 +55,9 @@ class SqlRunCommands(Adapter):
 class SqlHistoryCommands(Adapter):
     def prune_delivered(self, before: datetime, limit: int) -> int:
         status = sa.select(tasks.c.status).where(tasks.c.id == outbox.c.crawl_task_id)
-        # The oldest rows are looked at, not all: most of the table is too young.
+        # Scan from the oldest row and stop early, because most rows are too new to prune.
         oldest = sa.select(outbox.c.id, outbox.c.processed_at, status.scalar_subquery())
-        # Hidden from the index on status, by which SQLite would sort them all for every batch.
+        # COALESCE hides the status index. With it, SQLite would sort all rows for every batch.
         is_delivered = sa.func.coalesce(outbox.c.status, "") == OutboxStatus.COMPLETED
         oldest = oldest.where(is_delivered).order_by(outbox.c.id)
         after = 0
@@ -97,7 +99,7 @@ class SqlHistoryCommands(Adapter):
     def _lock_ended(
         self, before: datetime, limit: int, tasks_pruned: Pruned, of: str | None
     ) -> list[int]:
-        """The oldest ended runs, up to about `limit` tasks. Locked, since a retry reopens one."""
+        """Locks the oldest ended runs, up to about `limit` tasks, so no retry reopens them."""
         select = (
             sa.select(runs.c.id, runs.c.task_count)
             .where(runs.c.tasks_pruned == tasks_pruned, runs.c.finished_at < before)

@@ -1,3 +1,5 @@
+"""Reads runs."""
+
 from collections.abc import Collection
 from datetime import datetime
 from typing import Any
@@ -17,9 +19,9 @@ _FEW_RUNS = 2000
 
 
 def newest_cutoff(sql: Session, select: sa.Select[*tuple[Any, ...]], count: int) -> list[Any]:
-    """Narrows a schedule's runs to about the newest `count`, so that only those are sorted.
+    """Returns a condition that keeps about the newest `count` of a schedule's runs.
 
-    Their index is by time alone, and MySQL would otherwise sort them all to break ties by id.
+    Their index orders by time alone. Without the cutoff, MySQL sorts them all to break ties by id.
     """
     at = runs.c.triggered_at
     oldest = sql.scalar(select.with_only_columns(at).order_by(at.desc()).offset(count - 1).limit(1))

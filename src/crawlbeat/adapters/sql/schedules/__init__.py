@@ -1,1 +1,1 @@
-"""The schedules table. It writes no other."""
+"""Stores schedules. It touches no other table."""

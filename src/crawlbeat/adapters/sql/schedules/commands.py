@@ -1,3 +1,5 @@
+"""Writes and locks schedules."""
+
 from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa

@@ -1,3 +1,5 @@
+"""Maps schedule rows to schedules."""
+
 from crawlbeat.adapters.sql.core.mappers import columns_of
 from crawlbeat.adapters.sql.core.session import Row
 from crawlbeat.adapters.sql.schedules.tables import schedules

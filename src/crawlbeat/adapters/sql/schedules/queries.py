@@ -1,3 +1,5 @@
+"""Reads schedules."""
+
 from collections.abc import Collection
 from datetime import datetime
 from typing import Any

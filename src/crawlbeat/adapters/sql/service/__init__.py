@@ -1,1 +1,1 @@
-"""The tables of hosts, heartbeats and counters. Its status queries read any table."""
+"""Stores hosts, heartbeats, counters and metadata. Its status queries may read any table."""

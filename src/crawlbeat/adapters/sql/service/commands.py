@@ -1,3 +1,5 @@
+"""Writes hosts, heartbeats and metadata."""
+
 from collections.abc import Collection
 from datetime import datetime
 

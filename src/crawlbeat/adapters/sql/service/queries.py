@@ -1,3 +1,5 @@
+"""Reads hosts, heartbeats, the service's status, and the names that views show for ids."""
+
 from collections.abc import Collection
 from datetime import datetime
 from functools import cache
@@ -91,10 +93,11 @@ class SqlStatusQueries(Adapter):
         each = (
             sa.select(sellers.c.host, *schedules.c["cron_expression", "interval"])
             .add_columns(_PAGES.scalar_subquery().label("pages"))
-            # Not by is_active, whose index would lead through every schedule without a seller.
+            # Test next_run_at, because the index on is_active would also visit every schedule that
+            # has no seller.
             .where(schedules.c.seller_id == sellers.c.id, schedules.c.next_run_at.is_not(None))
             .where(schedules.c.seller_id.is_not(None), schedules.c.run_date.is_(None), *wanted)
-            .offset(0)  # or the pages would be looked up again for each total
+            .offset(0)  # stops the planner from repeating the subquery for each total
             .subquery()
         )
         same = each.c["host", "cron_expression", "interval"]

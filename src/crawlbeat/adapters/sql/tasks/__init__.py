@@ -1,1 +1,1 @@
-"""The tables of tasks and their outbox. It writes no others."""
+"""Stores tasks and their outbox. It writes no other table, and reads runs to list tasks."""

@@ -1,3 +1,5 @@
+"""Writes and locks tasks and their outbox rows."""
+
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -20,7 +22,8 @@ _TOKENS = sa.select(tasks.c.id, tasks.c.lease_token).where(among(tasks.c.id)).or
 _LOCK_TOKENS = locked(_TOKENS)
 _LOCK_FREE_TOKENS = locked(_TOKENS, skip=True)
 _UPDATE = tasks.update().where(among(tasks.c.id))
-# A claim that lies in the future counts as expired, so a live worker brings its own back.
+# After the clock is set back, a lease with a future updated_at counts as expired. Renewing moves
+# updated_at back to now, so a live worker keeps its tasks.
 _NOW = sa.bindparam("now", type_=tasks.c.updated_at.type)
 _RENEW = _UPDATE.values(
     updated_at=sa.case((tasks.c.updated_at > _NOW, _NOW), else_=tasks.c.updated_at)

@@ -1,3 +1,5 @@
+"""Reads tasks and their outbox rows."""
+
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
@@ -28,20 +30,18 @@ _SHOWN = sa.select(
     *tasks.c["step", "kind", "request_url", "status", "retry_count", "error_class", "error"],
     *tasks.c["created_at", "updated_at"],
 )
-# Hides the status from its index, which spans all runs.
+# COALESCE hides the status index, which spans all runs and is too wide for one run's tasks.
 _STATUS = sa.func.coalesce(tasks.c.status, "")
 _FIND = _SELECT.where(among(tasks.c.id))
 _TOKENS = sa.select(tasks.c.id, tasks.c.lease_token).where(among(tasks.c.id))
 _KEYS = sa.select(tasks.c.dedupe_key).where(among(tasks.c.dedupe_key, "keys"))
 _MAX_PARAMETERS = 5000
 _FEW_TASKS = 2000
-_ID_TIME_SKEW = timedelta(
-    hours=1
-)  # far more than runs' times can stray from the order of their ids
+_ID_TIME_SKEW = timedelta(hours=1)  # a generous bound on how far time order differs from id order
 
 
 def has_run_out(now: datetime) -> sa.ColumnElement[bool]:
-    """A task's time is up, or was granted before the clock was set back."""
+    """Matches tasks whose lease expired, or was granted before the clock was set back."""
     return sa.or_(tasks.c.lease_expires_at < now, tasks.c.updated_at > now + SET_BACK)
 
 
@@ -103,7 +103,7 @@ class SqlTaskQueries(Adapter):
         select = select.where(*in_scope(scope, runs.c.user_id, use_index=not of_runs))
         id_: sa.ColumnElement[int] = runs.c.id
         if of_runs.get("schedule_id"):
-            # A schedule's index is by time, and the sum keeps the database on it.
+            # Adding 0 to the id keeps the planner on the schedule's index, which is by time.
             id_, time_of = runs.c.id + 0, select.with_only_columns(at)
             if from_id and (first := self.sql.scalar(time_of.where(runs.c.id == from_id))):
                 select = select.where(at >= first - _ID_TIME_SKEW)
@@ -116,9 +116,9 @@ class SqlTaskQueries(Adapter):
     def _newest_with(
         self, its_runs: sa.Select[int, Any], status: str | None, limit: int, of_schedule: bool
     ) -> list[int]:
-        """The ids of the newest runs that have a task to show.
+        """Returns the ids of the newest runs that have a matching task.
 
-        Lists go through the runs' indexes, so that this busy table needs no more of its own.
+        Task lists use the indexes on runs, so the busy tasks table needs no extra index.
         """
         any_task = sa.select(tasks.c.id).where(tasks.c.run_id == runs.c.id).limit(1)
         if status:
@@ -130,7 +130,7 @@ class SqlTaskQueries(Adapter):
         its_runs = its_runs.where(any_task.scalar_subquery().is_not(None))
         if not of_schedule:
             return self.sql.column(its_runs.order_by(runs.c.id.desc()).limit(limit))
-        # With some to spare, since runs made together may have their ids in another order.
+        # Read 100 extra, because runs created together may not have their ids in time order.
         newest = its_runs.where(*newest_cutoff(self.sql, its_runs, limit + 100))
         return sorted(self.sql.column(newest), reverse=True)[:limit]
 
@@ -161,7 +161,7 @@ class SqlTaskQueries(Adapter):
         wanted = [tasks.c.run_id == run_id, tasks.c.step == step]
         if lane:
             wanted.append(tasks.c.lane == lane)
-        # Filtered here, lest the database choose the index on status, which spans all runs.
+        # Filter by status in Python, or the planner may pick the status index of all runs.
         rows = self.sql.all(sa.select(tasks.c.id, tasks.c.status).where(*wanted))
         return [id_ for id_, status in rows if status in statuses]
 
@@ -186,7 +186,7 @@ _MESSAGES = sa.select(*OUTBOX_COLUMNS)
 
 
 def _lanes_by_skip_scan() -> sa.Executable:
-    """One index look-up a lane, however long the lanes are. MySQL does this by itself."""
+    """Finds the distinct lanes with one index lookup each. MySQL does this by itself."""
     lanes = sa.select(outbox.c.lane).order_by(outbox.c.lane).limit(1)
     first = lanes.where(outbox.c.lane.is_not(None)).scalar_subquery()
     found = sa.select(first.label("lane")).cte("lanes", recursive=True)
@@ -273,7 +273,7 @@ class SqlBrokerQueries(Adapter):
         select = PUBLISHED_TASKS.where(tasks.c.status == TaskStatus.PUBLISHED)
         if overdue:
             select = select.where(has_run_out(self.sql.now))
-        if run_id:  # the sum keeps the database on the index of states, where few rows match
+        if run_id:  # adding 0 keeps the planner on the status index, where few rows match
             select = select.where(tasks.c.run_id + 0 == run_id)
         return [PublishedTask(*row) for row in self.sql.all(select)]
 

@@ -47,7 +47,7 @@ outbox = table(
     required("created_at", Moment),
     optional("processed_at", Moment),
     optional("run_id", BigInteger),
-    # Set only while the row is PENDING, so the queue's index holds nothing else.
+    # The lane is set only while the row is PENDING, which keeps the queue's index small.
     optional("lane", String(300)),
     required("turn", BigInteger),
     optional("available_at", Moment),

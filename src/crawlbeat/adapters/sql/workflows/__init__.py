@@ -1,1 +1,1 @@
-"""The tables of workflows and exported files. It writes no others."""
+"""Stores workflows, their definitions and exported files. It also reads sellers for new runs."""

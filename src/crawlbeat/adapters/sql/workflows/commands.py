@@ -1,3 +1,5 @@
+"""Writes workflows, their definitions and exported files."""
+
 from datetime import datetime
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""Reads workflows, their cached definitions and exported files."""
+
 from collections.abc import Collection
 from typing import Any
 
@@ -47,7 +49,7 @@ class SqlDefinitionQueries(Adapter):
             self._cache.update((row.id, load_stored(row.document)) for row in rows)
 
     def stop_sharing(self) -> None:
-        """For a transaction that adds a definition: if it rolls back, SQLite reuses the id."""
+        """Stops using the shared cache, because SQLite reuses a new id after a rollback."""
         self._cache = {}
 
     def current(self, workflow_ids: Collection[int]) -> dict[int, int]:

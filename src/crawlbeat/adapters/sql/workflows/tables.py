@@ -32,7 +32,7 @@ export_chunks = table(
 )
 
 
-# Never changed: an edit adds a row, and runs under way keep theirs.
+# A definition is immutable. An edit adds a row, so running runs keep the old one.
 definitions = table("crawlbeat_definitions", required("document", Document))
 
 workflows = table(

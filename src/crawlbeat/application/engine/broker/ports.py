@@ -21,10 +21,10 @@ class Broker(Protocol):
 
 class BrokerQueries(Protocol):
     def loads(self) -> dict[str, Load]:
-        """By lane."""
+        """Returns each lane's counts of published and running tasks."""
 
     def head(self, lane: str, limit: int, except_runs: Collection[int]) -> list[PublishedTask]:
-        """The first of a lane's pending tasks that are ready."""
+        """Returns the first pending tasks of a lane that are ready to be sent."""
 
     def published(
         self, *, overdue: bool = False, run_id: int | None = None

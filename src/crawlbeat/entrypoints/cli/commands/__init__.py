@@ -1,1 +1,1 @@
-"""The commands, each loaded only when called. They call use cases and print."""
+"""One module per command or group. They call use cases and print; `db` uses the SQL adapter."""

@@ -1,4 +1,4 @@
-"""alerts."""
+"""The `alerts` commands."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""items and changes."""
+"""The `items` and `changes` commands."""
 
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated

@@ -1,4 +1,4 @@
-"""channels."""
+"""The `channels` commands."""
 
 from typing import TYPE_CHECKING, Annotated
 

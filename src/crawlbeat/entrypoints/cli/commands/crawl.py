@@ -1,4 +1,4 @@
-"""crawl: one run, worked by this process while the operator waits."""
+"""The `crawl` command, which works on one run in this process until it ends."""
 
 import threading
 from shlex import quote
@@ -65,7 +65,7 @@ def crawl(
             say(f"Going on with the interrupted crawl, after {run.total('done'):,} tasks.")
         run = work_on(db, run, "the same command goes on from here")
         try:
-            # After a failure the stored items are an earlier crawl's, and would pass for fresh.
+            # After a failure the stored items are from an earlier crawl, so do not print them.
             if any(state.crawl and state.status in ENDED_WELL for state in run.steps.values()):
                 print_items(db, ItemFilter(OwnerScope(run.user_id), seller_id=run.seller_id), out)
         finally:
@@ -74,7 +74,7 @@ def crawl(
 
 
 def work_on(db: Database, run: Run, how_to_go_on: str) -> Run:
-    """Work the run's tasks, and no others, until it ends. Ctrl-C hands them back."""
+    """Works on this run's tasks only, until it ends. Ctrl-C returns them to the queue."""
     from crawlbeat.bootstrap import build_engine
     from crawlbeat.domain.execution.run import OPEN
     from crawlbeat.domain.execution.task import HOST_LANE
@@ -82,7 +82,7 @@ def work_on(db: Database, run: Run, how_to_go_on: str) -> Run:
 
     engine = build_engine(db.settings, db.store, ["worker"], only_run=run.id)
     moved_on = threading.Event()
-    # Work other than pages means that the end is near, and only then is it worth asking often.
+    # A task that is not a page means that the run is nearly over, so check it at once.
     db.store.listeners.append(lambda lane: None if lane.startswith(HOST_LANE) else moved_on.set())
     with (
         stop_on_signals() as stop,
@@ -148,7 +148,7 @@ def _as_it_is_now(db: Database, run: Run) -> Run:
 
     try:
         found = db.store.read(lambda tx: tx.run_queries.find([run.id]))
-    except Unavailable:  # the worker logs it and outlasts it
+    except Unavailable:  # the worker logs the outage and waits for it to end
         return run
     if not found:
         raise NotFound("the run was deleted")

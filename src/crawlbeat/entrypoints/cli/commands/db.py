@@ -1,4 +1,4 @@
-"""db: upgrade, back up and move the database. None of these adds a row to it."""
+"""The `db` commands: upgrade, backup and copy. Unlike others, they never create the first admin."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -63,7 +63,7 @@ def copy(
 
 @contextmanager
 def _opened(*, must_exist: bool = True) -> Iterator[SqlStore]:
-    """As it is: a backup taken before an upgrade must not upgrade."""
+    """Opens the database without migrating it, so that a backup can precede an upgrade."""
     from crawlbeat.settings import load_settings
 
     with _connected(load_settings().database(), "CRAWLBEAT_DATABASE_URL", must_exist) as store:

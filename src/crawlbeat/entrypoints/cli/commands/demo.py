@@ -1,4 +1,4 @@
-"""demo: the whole pipeline against a sample shop, in a throw-away home."""
+"""The `demo` command, which watches a sample shop from a temporary home."""
 
 import tempfile
 import threading
@@ -96,7 +96,7 @@ def demo(
 
 
 def _rounds(db: Database, shop: SampleShop, stop: serving.Stop) -> Iterator[list[Any]]:
-    """Moves the shop on after each crawl, and gives the changes that the next one finds."""
+    """Changes the shop after each crawl, and yields the changes that the next crawl finds."""
     from crawlbeat.application.catalogue.queries import list_changes
 
     if not (first := _crawl_after(db, datetime.fromtimestamp(0, UTC), stop)):

@@ -1,4 +1,4 @@
-"""exports."""
+"""The `exports` commands."""
 
 import sys
 from pathlib import Path

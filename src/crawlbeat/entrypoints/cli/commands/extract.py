@@ -1,4 +1,4 @@
-"""extract: what one page gives, with nothing stored."""
+"""The `extract` command, which prints the items of one page and stores nothing."""
 
 import os
 import re

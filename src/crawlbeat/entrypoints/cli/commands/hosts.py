@@ -1,4 +1,4 @@
-"""hosts."""
+"""The `hosts` commands."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""runs."""
+"""The `runs` commands."""
 
 from typing import TYPE_CHECKING, Annotated
 

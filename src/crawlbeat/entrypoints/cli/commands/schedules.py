@@ -1,4 +1,4 @@
-"""schedules."""
+"""The `schedules` and `next` commands."""
 
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any

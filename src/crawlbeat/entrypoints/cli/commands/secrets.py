@@ -1,4 +1,4 @@
-"""secrets."""
+"""The `secrets` commands."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""sellers."""
+"""The `sellers` commands."""
 
 from typing import TYPE_CHECKING, Annotated
 

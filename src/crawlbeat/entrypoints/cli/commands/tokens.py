@@ -1,4 +1,4 @@
-"""token and tokens."""
+"""The `token` and `tokens` commands."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""users."""
+"""The `users` commands."""
 
 from typing import Annotated
 

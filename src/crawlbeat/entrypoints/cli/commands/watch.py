@@ -1,4 +1,4 @@
-"""watch: a seller and its schedule in one line."""
+"""The `watch` command, which adds a seller and its schedule."""
 
 import socket
 import threading
@@ -87,7 +87,7 @@ def watch(
 
 
 def _warn_if_refused(url: str, allowed: Networks) -> None:
-    """Only a warning, because the server may have other settings than this shell."""
+    """Warns about a private address. It is no error, because the server's settings may allow it."""
     from crawlbeat.domain.common.address_guard import may_connect
 
     host = urlsplit(url).hostname

@@ -1,4 +1,4 @@
-"""workflows."""
+"""The `workflows` commands."""
 
 import json
 from typing import Annotated

@@ -1,1 +1,1 @@
-"""The routes, one subject a file."""
+"""The dashboard's routes, one file per subject. They call use cases and render templates."""

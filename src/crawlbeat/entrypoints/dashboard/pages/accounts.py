@@ -1,4 +1,4 @@
-"""API tokens and users."""
+"""Pages for API tokens, users and secrets."""
 
 from typing import cast
 from urllib.parse import urlencode

@@ -1,3 +1,5 @@
+"""Pages for products and changes."""
+
 from datetime import timedelta
 from typing import Any, cast
 

@@ -1,4 +1,4 @@
-"""Alert channels and their rules."""
+"""Pages for alert channels and their rules."""
 
 from starlette.responses import Response
 

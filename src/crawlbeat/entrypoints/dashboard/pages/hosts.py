@@ -1,3 +1,5 @@
+"""The page for hosts and their limits."""
+
 from starlette.responses import Response
 
 from crawlbeat.application.crawling import hosts

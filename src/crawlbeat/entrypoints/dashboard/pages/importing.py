@@ -1,3 +1,5 @@
+"""The page that imports sellers from a file."""
+
 from typing import Any
 
 from starlette.datastructures import UploadFile

@@ -1,3 +1,5 @@
+"""The home page: problems, recent changes and upcoming runs."""
+
 from starlette.responses import Response
 
 from crawlbeat.application import health

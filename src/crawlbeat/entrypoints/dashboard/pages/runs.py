@@ -1,3 +1,5 @@
+"""Pages for runs and their exported files."""
+
 from starlette.responses import Response, StreamingResponse
 
 from crawlbeat.adapters.files.tables import MEDIA_TYPES
@@ -13,7 +15,7 @@ pages = Pages()
 
 @pages.get("/runs")
 def list_runs(request: DashboardRequest) -> Response:
-    # One filter at a time: each has its own index, and no two together have one.
+    # Apply one filter at a time, because no index covers two of them.
     schedule = request.query("schedule")
     seller = None if schedule else request.query("seller")
     status = None if schedule or seller else request.query("status")

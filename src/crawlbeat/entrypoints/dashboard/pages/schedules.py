@@ -1,3 +1,5 @@
+"""Pages for schedules."""
+
 from typing import Any
 
 from starlette.responses import Response

@@ -1,3 +1,5 @@
+"""Pages for sellers."""
+
 from contextlib import suppress
 
 from anyio import from_thread
@@ -96,7 +98,7 @@ def edit_form(request: DashboardRequest, ref: str) -> Response:
 
 @pages.post("/sellers/{ref}/edit", form=edit_form)
 def edit_seller(request: DashboardRequest, ref: str) -> Response:
-    # A row for each variable, so that a value may hold anything.
+    # Each variable has its own pair of fields, so a value may contain any character.
     rows = zip(request.form.getlist("var_name"), request.form.getlist("var_value"), strict=False)
     typed = {str(name).strip(): str(value) for name, value in rows if name or value}
     if "" in typed:

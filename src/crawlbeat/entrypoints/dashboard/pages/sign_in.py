@@ -1,3 +1,5 @@
+"""Pages for signing in and out, and for setting a password."""
+
 from starlette.responses import Response
 
 from crawlbeat.application.accounts import tokens
@@ -25,7 +27,7 @@ def with_password(request: DashboardRequest) -> Response:
 
 @pages.get("/sign-in/link", public=True)
 def link_form(request: DashboardRequest) -> Response:
-    """Only its button uses the link up, so that a preview or a prefetch does not."""
+    """Shows a button that redeems the link, so that a preview or a prefetch cannot use it up."""
     return request.render("sign_in_link.html")
 
 

@@ -1,3 +1,5 @@
+"""The workflow list and editor."""
+
 from anyio import from_thread
 from starlette.responses import Response
 
@@ -55,7 +57,7 @@ def editor(
 
 @pages.post("/workflows/new", form=editor)
 def submit(request: DashboardRequest, ref: str | None = None) -> Response:
-    """The editor's one form checks, tries and saves."""
+    """Handles the editor's three buttons: check, try and save."""
     workflow, known = parse_workflow(request.raw("source")), request.services.known_functions
     if request.text("do") == "check":
         return editor(request, ref)
@@ -84,7 +86,7 @@ def delete(request: DashboardRequest, ref: str) -> Response:
 
 
 def workflow_choices(request: DashboardRequest, crawling: bool = True) -> dict[str, str]:
-    """The user's own by their ids, after the automatic crawl, whose id is empty."""
+    """Returns the user's workflow names by id. The automatic crawl is first, with an empty id."""
     return {"": "Automatic crawl"} | {
         each["id"]: each["name"]
         for each in request.read(workflows.list_workflows, _MAX_CHOICES)["items"]

@@ -24,7 +24,7 @@ function swap(page, parts = all("[data-part]")) {
   numberLines();
 }
 
-// Pages that change by themselves: `data-live` holds the seconds between looks.
+// Pages that change by themselves: `data-live` holds the seconds between refreshes.
 async function stayLive() {
   let seconds = Number(one("main").dataset.live);
   while (seconds) {
@@ -39,7 +39,7 @@ async function stayLive() {
   }
 }
 
-// A search looks at a window of rows at a time. While it has found too few, it goes on.
+// The server searches one window of rows per request. Fetch more while there are too few results.
 async function keepSearching() {
   for (let more; (more = one("#pager [data-searching]")); ) {
     const { page, ok, next } = await load(more.href);
