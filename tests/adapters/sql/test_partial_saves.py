@@ -12,6 +12,8 @@ import pytest
 
 from crawlbeat.adapters.sql.catalogue.commands import SqlCatalogueCommands
 from crawlbeat.adapters.sql.catalogue.mappers import CATALOGUE_COLUMNS, ITEM_COLUMNS
+from crawlbeat.adapters.sql.runs.commands import SqlRunCommands
+from crawlbeat.adapters.sql.runs.mappers import RUN_COLUMNS
 from crawlbeat.adapters.sql.schedules.commands import SqlScheduleCommands
 from crawlbeat.adapters.sql.schedules.mappers import SCHEDULE_COLUMNS
 from crawlbeat.adapters.sql.service.commands import SqlHostCommands
@@ -20,6 +22,7 @@ from crawlbeat.adapters.sql.tasks.commands import SqlTaskCommands
 from crawlbeat.adapters.sql.tasks.mappers import TASK_COLUMNS
 from crawlbeat.domain.catalogue.item import Catalogue, Item
 from crawlbeat.domain.execution.hosts import Host
+from crawlbeat.domain.execution.run import Run
 from crawlbeat.domain.execution.task import Task
 from crawlbeat.domain.scheduling.schedule import Schedule
 
@@ -32,6 +35,13 @@ class Case(NamedTuple):
 
 
 CASES = {
+    "run": Case(
+        Run,
+        RUN_COLUMNS,
+        lambda sql, run: SqlRunCommands(sql).save([run]),
+        "uuid user_id workflow_id definition_id schedule_id seller_id run_key origin "
+        "scheduled_for triggered_at covers covers_until",
+    ),
     "task": Case(
         Task,
         TASK_COLUMNS,
