@@ -78,6 +78,10 @@ class ItemView(TypedDict):
     removed_at: Time | None
 
 
+# Without this, Pydantic would drop an item's extra fields from the API's responses.
+ItemView.__pydantic_config__ = {"extra": "allow"}  # type: ignore[attr-defined]
+
+
 class ChangePage(TypedDict):
     items: list[ChangeView]
     next_cursor: str | None
