@@ -16,7 +16,7 @@ _HASHING = BoundedSemaphore(2)
 
 class JwtSigner:
     def __init__(self, secret: str) -> None:
-        # A key of its own, since the secret also protects stored secrets.
+        # Derive a separate key, since the same secret also encrypts stored secrets.
         key = hmac.digest(secret.encode(), b"crawlbeat tokens", "sha256")
         # PyJWT 2.16 deprecates bare keys, and a JWK is the one form that every version takes.
         encoded = base64.urlsafe_b64encode(key).rstrip(b"=").decode()

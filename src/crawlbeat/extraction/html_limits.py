@@ -87,7 +87,7 @@ class _OpenElements:
     def __init__(self) -> None:
         self.names: list[str] = []
         self.positions: defaultdict[str, list[int]] = defaultdict(list)
-        self.ranked: list[list[int]] = [[] for _ in range(7)]  # places of those above each rank
+        self.ranked: list[list[int]] = [[] for _ in range(7)]  # positions, for each rank
         self.formatting: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self.unclosed = 0  # distinct formatting tags that have met no end tag
         self.clones = 0

@@ -48,8 +48,8 @@ def read_page(
     except TaskFailure as failure:
         if not products or failure.kind != ErrorClass.BLOCKED:
             raise
-        reading = PageReading()  # a product's page may well mention a captcha
-    if products and not reading.follow:  # it is no listing, so nothing of one is missing
+        reading = PageReading()  # a product's page may mention a captcha without being one
+    if products and not reading.follow:  # it is not a listing, so drop any warnings about one
         return PageReading(products)
     reading.products = products
     return reading

@@ -118,7 +118,7 @@ async def test_a_scripts_redirect_off_the_host_is_returned(fetcher, server, othe
 
 @needs_chromium
 async def test_a_page_that_polls_is_read_as_it_stands(fetcher, server, monkeypatch):
-    monkeypatch.setattr(tab, "MAX_SETTLING_ROUNDS", 2)
+    monkeypatch.setattr(tab, "MAX_QUIET_CHECKS", 2)
     server.routes["/"] = script(f"setInterval(() => {SHOW_PRICE}, 200)")
     assert b"price page" in (await render(fetcher, server.url())).body
 

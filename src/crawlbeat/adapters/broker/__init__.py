@@ -1,1 +1,1 @@
-"""Task delivery through Celery."""
+"""Delivers tasks through Celery. It talks to the broker, never to the database."""

@@ -71,7 +71,7 @@ def make_app(url: str, prefix: str) -> Any:
         worker_prefetch_multiplier=4,
         worker_enable_prefetch_count_reduction=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
-        # SQS has none, and its exchange would be shared with other installations.
+        # SQS has no remote control, and elsewhere other installations would share its exchange.
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
     )
@@ -121,7 +121,7 @@ def _transport_options(url: SplitResult, prefix: str) -> dict[str, Any]:
 
 
 def _verified_tls(url: SplitResult) -> dict[str, Any] | None:
-    """Left to itself, kombu accepts any certificate."""
+    """Turns on certificate checks, since kombu accepts any certificate by default."""
     if url.scheme == "amqps":
         return {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": url.hostname}
     return {"ssl_cert_reqs": ssl.CERT_REQUIRED} if url.scheme == "rediss" else None

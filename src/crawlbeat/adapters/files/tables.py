@@ -122,6 +122,7 @@ def _plain(value: object) -> object:
 
 
 def write_xlsx(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], out: IO[bytes]) -> int:
+    """The rows pass through temporary files, not memory."""
     from xlsxwriter import Workbook
 
     with tempfile.TemporaryDirectory(prefix="crawlbeat-", ignore_cleanup_errors=True) as folder:

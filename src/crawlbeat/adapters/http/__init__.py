@@ -1,1 +1,5 @@
-"""Requests to the outside: guarded, bounded and polite."""
+"""Sends HTTP requests, within the address guard and limits of time and size.
+
+`client` sends one request. `fetcher` adds robots.txt, rate limits and rendering for crawls. Nothing
+here touches the database.
+"""

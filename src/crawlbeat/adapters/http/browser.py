@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MAX_TABS = 4
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-# Whatever slips past the routes finds no address, numeric ones included, and no proxy.
+# Requests that escape interception can resolve no address, even a numeric one, and use no proxy.
 _NO_NETWORK = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
@@ -99,6 +99,6 @@ class Browser:
                     executable_path=program, args=_NO_NETWORK, chromium_sandbox=sandbox
                 )
             except Error:
-                # The sandbox is not to be had as root, or in most containers.
+                # The sandbox is unavailable as root and in most containers.
                 log.warning("Chromium did not start %s its sandbox", "in" if sandbox else "without")
         raise TaskFailure(ErrorClass.VALIDATION, "Chromium is installed but does not start")

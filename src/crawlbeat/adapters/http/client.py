@@ -1,4 +1,4 @@
-"""The one way out to the web: behind the address guard, bounded in time and size."""
+"""The HTTP client. It checks every address, and limits each request's time and size."""
 
 import asyncio
 import re
@@ -29,7 +29,7 @@ CONNECT_TIMEOUT = 10.0
 
 _MAX_HEADER_BYTES = 64 * 1024
 _RAW_BYTES = re.compile("[\udc80-\udcff]+")
-# Connections are shared between users, so nobody may frame a message by hand.
+# Users share connections, so they may not set the headers that frame a request.
 _OWN_HEADERS = frozenset(
     {"accept-encoding", "connection", "content-length", "expect", "host", "transfer-encoding"}
 )
@@ -54,10 +54,10 @@ class HttpClient:
         wait_to_send: Callable[[], Awaitable[None]] | None = None,
         cut: bool = False,
     ) -> WebResponse:
-        """One request for a URL that `urls.absolute` gave; a redirect is not followed.
+        """Sends one request for a URL that `urls.absolute` gave. It follows no redirect.
 
-        `turn` is awaited between connecting and sending, outside the deadline. With `cut`, a
-        body past `max_bytes` is shortened instead of refused.
+        `wait_to_send` is awaited between connecting and sending, outside the deadline. With `cut`,
+        a body over `max_bytes` is truncated instead of refused.
         """
         host = host_of(request.url)
         allowed = host == request.allow_host
@@ -181,6 +181,8 @@ def _storable(value: str | None) -> str | None:
 
 
 class Connector(aiohttp.TCPConnector):
+    """aiohttp's pool, with the address guard and a hook between connecting and sending."""
+
     def __init__(self, guard: Networks | None) -> None:
         """With a guard, only public addresses and those networks can be connected to."""
         # A socket factory sees every address; a resolver would miss the numeric ones.

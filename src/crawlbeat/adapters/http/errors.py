@@ -1,4 +1,7 @@
-"""What went wrong with a request, in words that hold nothing of its path, query or headers."""
+"""Turns request errors into task failures.
+
+They omit the URL and headers, which may hold secrets.
+"""
 
 import math
 from datetime import UTC, datetime

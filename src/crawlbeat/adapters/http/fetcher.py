@@ -1,4 +1,4 @@
-"""Fetching as a crawler should: within robots.txt and at each host's pace."""
+"""Fetches pages for crawls, obeying robots.txt and each host's rate limit."""
 
 import time
 from collections.abc import Callable
@@ -26,7 +26,9 @@ _KEPT_LIMITERS = 4096
 
 
 class PoliteFetcher:
-    """Paces within this process: the engine gives a host to one process at a time."""
+    """Limits rates within this process only, since the engine leases a host to one process at a
+    time.
+    """
 
     def __init__(
         self,
@@ -105,7 +107,7 @@ class PoliteFetcher:
         async def wait_to_send() -> None:
             nonlocal round_
             await limiter.wait_to_send(limits)
-            round_ = limiter.round  # it may have sat out a pause, and is then the next try
+            round_ = limiter.round  # after waiting out a pause, it counts as a new attempt
 
         try:
             response = await self._client.send(request, wait_to_send=wait_to_send, cut=cut)
@@ -123,7 +125,7 @@ class PoliteFetcher:
             limiter.leave()
 
     async def _robots_at(self, url: str, page: WebRequest, limits: HostLimits) -> Robots:
-        # What was read under an allowance must not be served to a request without one.
+        # A file fetched with `allow_host` must not be served to a request without it.
         key = (url, page.allow_host)
         return self._robots.get(key) or await self._robots.load(
             key, partial(self._download_robots, url, page, limits)

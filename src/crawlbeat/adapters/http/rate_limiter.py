@@ -1,8 +1,11 @@
-"""The pace of one host: who goes next, when, and what a refusal does to everyone.
+"""Limits the rate of requests to one host, and slows down when the host refuses them.
 
-A request waits twice. `enter` admits it at the host's pace, with one of the host's connections.
-`turn` then holds it, connected, until the one before was really sent an interval ago. So neither
-a slow handshake nor a stalled process brings two requests closer together at the server.
+A request waits twice. `enter` admits it at the host's rate and gives it a connection slot. Once it
+is connected, `wait_to_send` holds it until an interval has passed since the previous one was sent.
+So neither a slow handshake nor a stalled process makes two requests reach the server closer
+together.
+
+Repeated refusals earn the host a strike. Each strike pauses it and lengthens the interval.
 """
 
 import asyncio
@@ -22,15 +25,15 @@ SUCCESSES_PER_STRIKE = 5
 _MARGIN = 1.025  # room for the network's jitter
 _TIMER_SLACK = 0.003  # timers fire late; up to this much is made up for
 _LEAD = 1.0  # how long before its turn a request may start to connect
-_STRUCK_INTERVAL = 0.02  # what a strike slows down from, where no rate is set
+_STRUCK_INTERVAL = 0.02  # the base interval for strikes when no rate is set
 _REMEMBERED_PAGES = 1000
 
 
 class RateLimiter:
     def __init__(self, clock: Callable[[], float]) -> None:
         self.crawl_delay = 0.0
-        # Counts strikes for good. Requests that were under way together share a round, and
-        # a round earns one strike at most.
+        # Rises with every strike and never falls. Requests that were in flight together share a
+        # round, and a round earns at most one strike.
         self.round = 0
         self._clock = clock
         self._limits = HostLimits(rate=0, connections=1)  # of the latest request
@@ -50,7 +53,10 @@ class RateLimiter:
         self._unavailable_pages: set[int] = set()
 
     async def enter(self, limits: HostLimits, begun: bool = False) -> None:
-        """Wait in line; `leave` must follow. The rest of a `begun` fetch goes before new ones."""
+        """Waits for a slot; call `leave` afterwards.
+
+        Redirects of a `begun` fetch go before new fetches.
+        """
         admission = asyncio.get_running_loop().create_future()
         (self._begun if begun else self._fresh).append((admission, limits))
         self._admit()
@@ -156,7 +162,7 @@ class RateLimiter:
         return HostPaused(max(self._paused_until - self._clock(), 0.0), self._pause_reason)
 
     def _admit(self) -> None:
-        """Let in whoever is due, and set a timer for whoever is next."""
+        """Admits the requests that are due, and sets a timer for the next."""
         if self._timer:
             self._timer.cancel()
             self._timer = None

@@ -1,4 +1,4 @@
-"""One rendering: the requests of a page answered by us, until the page has settled."""
+"""Renders one page. Our own client answers its requests until it stops making them."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -26,7 +26,7 @@ MAX_REQUESTS = 200
 MAX_LOADED_BYTES = 100 * 1024 * 1024
 MAX_RENDER_SECONDS = 300.0
 QUIET_SECONDS = 0.5
-MAX_SETTLING_ROUNDS = 20
+MAX_QUIET_CHECKS = 20
 
 _LOADS_AT_ONCE = 6
 _NEEDED = frozenset({"document", "script", "stylesheet", "xhr", "fetch"})
@@ -57,7 +57,7 @@ class Tab:
         try:
             async with asyncio.timeout(MAX_RENDER_SECONDS), self._deadline:
                 await page.goto(self._document.url, timeout=0, wait_until="commit")
-                await self._settle(page)
+                await self._wait_until_quiet(page)
                 body = (await page.content()).encode(errors="replace")
         except TimeoutError:
             raise self._failure or TaskFailure(
@@ -67,7 +67,7 @@ class Tab:
             for task in self._loading:
                 task.cancel()
         if self._failure:
-            raise self._failure  # a page that lacks part of its data is no observation
+            raise self._failure  # missing data could look like removed products
         if len(body) > self._request.max_bytes:
             raise too_large(self._request.max_bytes)
         return replace(
@@ -78,13 +78,13 @@ class Tab:
             last_modified=None,
         )
 
-    async def _settle(self, page: Page) -> None:
+    async def _wait_until_quiet(self, page: Page) -> None:
         """Wait until nothing has been asked for or answered for a moment.
 
         A page that polls is never quiet, and is read as it stands after the last round.
         """
         loaded = False
-        for _ in range(MAX_SETTLING_ROUNDS):
+        for _ in range(MAX_QUIET_CHECKS):
             seen = self._requests
             if self._loading:
                 await asyncio.wait(self._loading)
@@ -105,7 +105,7 @@ class Tab:
         elif url is None or asked.resource_type not in _NEEDED:
             await _abort(route)
         elif host_of(url) != self._host and self._is_main_document(asked):
-            # As with any redirect off the host, where it leads is another host's business.
+            # Report it as a redirect, so that the other host's limits apply.
             self._document = WebResponse(self._document.url, 302, location=url)
             await _abort(route)
         elif self._requests >= MAX_REQUESTS or self._bytes > MAX_LOADED_BYTES:
@@ -116,7 +116,7 @@ class Tab:
             await _abort(route)
         else:
             self._requests += 1
-            task = asyncio.create_task(self._answer(route, self._as_ours(asked, url)))
+            task = asyncio.create_task(self._answer(route, self._web_request(asked, url)))
             self._loading.add(task)
             task.add_done_callback(self._loading.discard)
 
@@ -127,7 +127,7 @@ class Tab:
             )
         return False
 
-    def _as_ours(self, asked: Request, url: str) -> WebRequest:
+    def _web_request(self, asked: Request, url: str) -> WebRequest:
         # The recipe's headers are for the shop alone.
         own = self._request.headers if host_of(url) == self._host else {}
         headers = {name.lower(): value for name, value in own.items()} | asked.headers

@@ -1,4 +1,7 @@
-"""Delivery of messages to people and webhooks."""
+"""Delivers messages to webhooks, and through Apprise to chats and e-mail.
+
+It reaches the network only behind the address guard, and never touches the database.
+"""
 
 from crawlbeat.adapters.notify.channels import check_channel_url, describe_channel_url
 from crawlbeat.adapters.notify.notifier import Notifier

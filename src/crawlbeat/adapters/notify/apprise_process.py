@@ -1,7 +1,8 @@
-"""The program that hands one message to Apprise: an order on stdin, a failure or null on stdout.
+"""A child process that hands one message to Apprise.
 
-Apprise opens its own sockets, reads answers without a bound and logs what it sends. In a
-process of its own, every socket can be guarded, and the whole of it can be stopped.
+It reads the job from standard input and prints a failure or null. Apprise opens its own sockets,
+reads responses without a limit and logs what it sends. A separate process lets us guard every
+socket and kill the lot.
 """
 
 import json
@@ -25,8 +26,10 @@ SOCKET_TIMEOUT = 15.0
 
 
 class SocketGuard:
-    """Guards this process's connections, and notes why a delivery failed. Apprise tells that
-    only to its log, next to the URL's secrets."""
+    """Guards this process's connections, and records why a delivery failed.
+
+    Apprise reports the cause only in its log, which also holds the URL's secrets.
+    """
 
     def __init__(self, allowed: Networks, proxy: str | None) -> None:
         self.failure = TaskFailure(

@@ -63,7 +63,7 @@ class Notifier:
             "allow_networks": self._allow_networks,
             "proxy": self._client.proxy,
         }
-        # One at a time for each channel, so that a dead one cannot occupy every courier.
+        # Send one at a time to each channel, so that a dead one cannot occupy every process.
         async with self._channels.setdefault(url, asyncio.Lock()), self._processes:
             await self._dispatch(job)
 

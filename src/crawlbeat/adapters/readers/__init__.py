@@ -1,1 +1,1 @@
-"""Reads pages in child processes."""
+"""Runs `extraction` in child processes. They touch neither the database nor the network."""

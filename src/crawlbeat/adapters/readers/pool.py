@@ -43,7 +43,7 @@ class _ReaderProcess:
         self._start()
 
     def read(self, batch: list[_Job]) -> _Readings:
-        """Blocks. A batch that kills the process is read again a page at a time."""
+        """Blocks until the batch is read. If the process dies, each page is retried alone."""
         assert self._process.stdin and self._process.stdout
         try:
             self._process.stdin.write(pickle.dumps([page[:3] for page in batch]))
@@ -79,7 +79,8 @@ class _ReaderProcess:
             stdout=subprocess.PIPE,
             env=_KEEP_MEMORY
             | {k: v for k, v in os.environ.items() if not k.startswith("CRAWLBEAT_")},
-            start_new_session=True,  # Ctrl-C is the worker's to handle; it ends with its input
+            # The worker handles Ctrl-C; a reader exits when its input closes.
+            start_new_session=True,
         )
 
 
@@ -94,7 +95,7 @@ class Readers:
         self._growth: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
-        """Have a reader loading while the first page is still on its way."""
+        """Starts a reader now, so that it loads while the first page is being fetched."""
         if not self._all:
             self._add_reader()
 

@@ -24,7 +24,7 @@ class User:
     created_at: datetime
     is_active: bool = True
     password_hash: str | None = field(default=None, repr=False)
-    # Short-lived tokens are not stored. They carry this number, so raising it ends them.
+    # Short-lived tokens are not stored. They carry this number, so raising it revokes them.
     token_epoch: int = 0
     uuid: str = field(default_factory=new_uuid)
     id: int = 0
@@ -32,7 +32,7 @@ class User:
 
 @dataclass(slots=True)
 class Credential:
-    """What lets a signed token be revoked. The token itself is never stored."""
+    """A record of a signed token, so that it can be revoked. The token itself is never stored."""
 
     user_id: int
     kind: str  # token, session or link

@@ -45,7 +45,7 @@ class Channel:
     user_id: int
     name: str
     description: str
-    fingerprint: str  # of the URL, by which the same one is known again
+    fingerprint: str  # a keyed hash of the URL, used to find duplicates
     sealed_url: str
     sealed_signing_secret: str | None  # webhooks have one
     created_at: datetime
@@ -72,7 +72,8 @@ class Rule:
     kinds: list[str] = field(default_factory=list)
     min_drop_percent: float | None = None
     price_below: float | None = None
-    digest_at: str | None = None  # HH:MM in `timezone`; None tells of each run
+    # HH:MM in `timezone`; None alerts after each run.
+    digest_at: str | None = None
     timezone: str = "UTC"
     next_digest_at: datetime | None = None
     digested_id: int = 0  # the last change that a digest has covered

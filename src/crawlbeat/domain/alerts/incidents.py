@@ -1,4 +1,4 @@
-"""When a seller's crawl counts as broken, and what its owner has been told of that."""
+"""Decides when a seller's crawl counts as broken, and tracks what its owner has been told."""
 
 import re
 from collections.abc import Mapping
@@ -12,28 +12,35 @@ from crawlbeat.domain.scheduling.schedule import Schedule
 
 TOO_MANY_SKIPS = 3
 
-# What differs between sellers that fail for one cause: addresses, and numbers but a status.
+# Matches URLs and numbers other than HTTP statuses, which vary between failures of one cause.
 _PARTICULARS = re.compile(r"\S+[.:]\w\S*|(?<!HTTP )\b\d[\d,]*")
 
 
 @dataclass(slots=True)
 class Incident:
-    """Of one seller under one workflow. There is news while `is_broken` is not `told_broken`."""
+    """The health of one seller under one workflow.
+
+    An alert is due while `is_broken` differs from `told_broken`.
+    """
 
     user_id: int
     seller_id: int
     workflow_id: int
     reason: str = ""
-    cause: int = 0  # the same for reasons that differ only in their particulars
+    cause: int = 0  # a hash of the reason without its URLs and numbers
     is_broken: bool = False
     told_broken: bool = False
-    untold_since: datetime | None = None  # from when the wait for others with the same news counts
+    # When the alert became due. It waits a while, to be sent together with others of its cause.
+    untold_since: datetime | None = None
     told_at: datetime | None = None
     uuid: str = field(default_factory=new_uuid)
     id: int = 0
 
     def observe(self, reason: str | None, now: datetime) -> None:
-        """No reason means that it works. What is over before it is told is never told."""
+        """Records a run's outcome; no reason means success.
+
+        A failure that ends before its alert is sent is never reported.
+        """
         self.is_broken = reason is not None
         if reason and not self.told_broken:
             self.reason, self.cause = reason, key_of(_PARTICULARS.sub("", reason))
@@ -46,7 +53,7 @@ class Incident:
 
 
 def why_broken(run: Run, schedule: Schedule | None) -> str | None:
-    """Whoever starts a run without a schedule sees for themselves how it ends."""
+    """Only scheduled runs count, since whoever starts a run by hand sees how it ends."""
     if schedule is None or schedule.deleted_at:
         return None
     if run.status == Status.FAILED:

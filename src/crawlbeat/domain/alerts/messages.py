@@ -85,7 +85,7 @@ def news_of(changes: Iterable[ChangeView]) -> News | None:
 
 
 def brief(text: str, longest: int = 100) -> str:
-    """On one line, so that crawled text cannot pose as a line of the message."""
+    """Shortens text to one line, so that crawled text cannot pose as a line of the message."""
     line = " ".join(text.split())
     return line if len(line) <= longest else line[: longest - 1] + "…"
 

@@ -47,7 +47,7 @@ class Catalogue:
 
 @dataclass(slots=True)
 class SourceRequest:
-    """Where to look for an item when a crawl does not come across it."""
+    """The request that rechecks an item when a crawl does not reach it."""
 
     recipe: int = 0  # the digest of the recipe that it was read with
     url: str | None = None  # of its own page, if it has one
@@ -70,7 +70,8 @@ class Evidence:
     former_sources: list[str] = field(default_factory=list)  # of its price, under this reader
     # While the shop shows another currency: the last price in the usual one, by its code.
     usual_price: dict[str, str] = field(default_factory=dict)
-    # What another source gave just before the last change. If it gives that again, they disagree.
+    # The previous source's value before the last change. If it returns, the sources merely
+    # disagree.
     disputed: dict[str, str] = field(default_factory=dict)
     # The fields whose new value waits for a second crawl, and the run that first saw it.
     held: dict[str, int] = field(default_factory=dict)
@@ -87,7 +88,7 @@ class Item:
     sources: dict[str, str] = field(default_factory=dict)
     shop_id: str | None = None
     evidence: Evidence = field(default_factory=Evidence)
-    digest: int = 0  # of the sightings that it was last made from
+    digest: int = 0  # a digest of the sightings that it was last built from
     source_request: SourceRequest = field(default_factory=SourceRequest)
     listed: bool = False  # read from a listing or bulk JSON alone
     # The healthy crawls in a row that found it missing, the last of them, and the first one's time.
@@ -95,10 +96,10 @@ class Item:
     missed_run_id: int | None = None
     missed_since: datetime | None = None
     is_stale: bool = False
-    # It was first seen where nothing could show whether it is new. A later crawl may show it.
+    # It was first seen on a page with no history. A later crawl may still show that it is new.
     may_be_new: bool = False
     removed_at: datetime | None = None
-    # It left the catalogue, but not the shop: it was a duplicate, or other items stand for it.
+    # It left the catalogue but not the shop: it was a duplicate, or other items replace it.
     is_superseded: bool = False
     uuid: str = field(default_factory=new_uuid)
     key: int = field(default_factory=lambda: getrandbits(63))  # only orders a catalogue

@@ -29,7 +29,7 @@ def may_connect(address: str, allowed: Networks = ()) -> bool:
 
 
 def refusal(host: str) -> TaskFailure:
-    """Names the host as the user wrote it: what it resolves to is not theirs to learn."""
+    """Names the host as the user wrote it, so that its private address is not leaked."""
     return TaskFailure(
         ErrorClass.VALIDATION,
         f"{host} is not a public address; the operator can allow it with CRAWLBEAT_ALLOW_NETWORKS",

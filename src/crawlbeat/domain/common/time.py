@@ -66,7 +66,7 @@ def describe_duration(delta: timedelta) -> str:
     return f"-{words}" if delta < timedelta(0) else words or "0 seconds"
 
 
-# Two numbers with a mark between them, or none but digits: meant as a date, not as a duration.
+# Matches text that was meant as a date, not as a duration, so that the error can say so.
 _MEANT_AS_DATE = re.compile(r"\d+[-/:]|\d+\.\d+\.|\d{8}(T|$)|\D*$")
 
 

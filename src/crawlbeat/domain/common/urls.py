@@ -69,7 +69,7 @@ def _encoded(query: str, encoding: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """The unit of politeness of a URL that `absolute` gave: its host, with any unusual port."""
+    """The host of a URL that `absolute` gave, with any unusual port. Rate limits apply to it."""
     return url.split("/", 3)[2].rpartition("@")[2]
 
 

@@ -1,1 +1,4 @@
-"""What a crawl asks for, and what it learns of each page. It fetches nothing."""
+"""A crawl's requests, its state and what it learns from each page.
+
+It fetches and parses nothing; `extraction` and the adapters do.
+"""

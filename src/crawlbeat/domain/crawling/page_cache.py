@@ -1,4 +1,4 @@
-"""How long a page's last reading may stand in for the page."""
+"""Decides when a page's cached reading can be reused."""
 
 from crawlbeat.domain.common.web import WebResponse
 from crawlbeat.domain.crawling.pages import PageReading

@@ -6,7 +6,7 @@ from typing import Any
 
 from crawlbeat.domain.common.urls import split_options
 
-# A shop's own records of its products, which say more than its pages and spell it otherwise.
+# The platforms' product JSON, which has more detail than pages and words it differently.
 BULK_SOURCES = ("shopify", "woocommerce")
 # The one key of a `carry` that does not make a request a different one.
 HINT = "$hint"
@@ -83,8 +83,7 @@ class Follow:
     body: str | None = None
     carry: dict[str, Any] = field(default_factory=dict)
     only_if_changed: bool = False
-    # No link of the shop's, but a place where the crawl chose to look: robots.txt, the sitemaps
-    # that it names, a platform's JSON.
+    # True for URLs that the crawl chose itself: robots.txt, its sitemaps and a platform's JSON.
     is_lookup: bool = False
 
 
@@ -96,7 +95,8 @@ class Listing:
     entries: list[str]  # an identity for each entry on this page, in order; its URL if it has one
     total: int | None = None  # how many entries the whole listing says it has
     is_last: bool = False  # every earlier page was read on the way here, and none follows
-    may_be_copy: bool = False  # of another of its pages, so that its repeats are no reshuffle
+    # It may copy another page, so repeated entries do not mean a reshuffle.
+    may_be_copy: bool = False
 
 
 @dataclass(slots=True)
@@ -110,7 +110,8 @@ class PageReading:
     cut_short: str | None = None  # a limit left part of the page unread; says which
     # Why it gave no item although it looks like a product's page, in words for the user.
     unread_reason: str | None = None
-    mentions: list[str] = field(default_factory=list)  # pages that it links and that are not asked
+    # Pages that it links but the crawl does not fetch.
+    mentions: list[str] = field(default_factory=list)
     language: str | None = None  # as the page declares it, in lower case: "en-gb"
     has_canonical_link: bool = False
     overrules_bulk: bool = False  # it shows a price on another tax basis than the shop's JSON

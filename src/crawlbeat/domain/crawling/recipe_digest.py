@@ -1,4 +1,4 @@
-"""Tells whether two crawls followed the same recipe, also when versions lie between them."""
+"""Digests that tell whether two crawls followed the same recipe, even across releases."""
 
 from dataclasses import MISSING, Field, fields, is_dataclass, replace
 from typing import Any
@@ -24,12 +24,15 @@ _ALWAYS = {
 
 
 def recipe_digest(crawl: Crawl) -> int:
-    """Of all that decides what is read. The caps only decide how much."""
+    """A digest of everything that decides what is read. The page and depth limits do not count."""
     return key_of(orjson.dumps(_plain(replace(crawl, max_pages=0, max_depth=0))).decode())
 
 
 def discovery_digest(crawl: Crawl) -> int:
-    """Of what decides which products are found: no header, and no field that only describes one."""
+    """A digest of what decides which products are found.
+
+    Headers and descriptive fields do not count.
+    """
     pages = dict(crawl.pages)
     for name, page in crawl.pages.items():
         if page.items:

@@ -23,7 +23,7 @@ class Misfire:
 @dataclass(slots=True)
 class Firing:
     due: list[datetime]  # to run, oldest first
-    misfire: Misfire | None  # all before them
+    misfire: Misfire | None  # covers all the earlier due times
     last: datetime
     catching_up: bool
 
@@ -40,9 +40,10 @@ def overdue(schedule: Schedule, now: datetime) -> tuple[datetime, datetime] | No
 
 
 def plan_firing(schedule: Schedule, now: datetime, up_since: datetime) -> Firing | None:
-    """`up_since` is when the schedulers' present, unbroken watch began.
+    """Decides which overdue times run. `up_since` is when the schedulers' current uptime began.
 
-    Only a due time from before then can be missed: a later one is late because we are busy.
+    Only a due time before that can be missed. A later one is merely late because the service is
+    busy.
     """
     span = overdue(schedule, now)
     if span is None:

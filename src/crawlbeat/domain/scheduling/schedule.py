@@ -24,7 +24,7 @@ class Schedule:
     updated_at: datetime
     description: str | None = None
     seller_id: int | None = None
-    # An admin who made it for `user_id`, the workflow's owner, whose secrets and data it uses.
+    # The admin who made it, if any. It still runs with the secrets and data of `user_id`.
     creator_id: int | None = None
     timezone: str = "UTC"
     cron_expression: str | None = None

@@ -1,1 +1,4 @@
-"""Workflow definitions, recipes and templates. It runs nothing."""
+"""Workflow definitions, recipes, templates and exported files.
+
+It runs nothing and reads no file; `adapters.files` parses the documents.
+"""

@@ -1,4 +1,4 @@
-"""A file that an export step wrote. It lies in the database, so that every instance has it."""
+"""A file that an export step wrote. It is kept in the database, so every instance can serve it."""
 
 from dataclasses import dataclass, field
 from datetime import datetime

@@ -91,7 +91,7 @@ class Step:
     if_changes: bool | None = None
     # Seconds: for the whole of a crawl, for each attempt otherwise.
     timeout: float | None = field(default=None, metadata={"gt": 0, "le": _WEEK})
-    # None: three, and only for passing faults.
+    # None means three retries, and only for transient failures.
     retries: int | None = field(default=None, metadata={"ge": 0, "le": 100})
     retry_delay: float = field(default=1.0, metadata={"ge": 0, "le": _WEEK})
     crawl: Crawl | None = None

@@ -54,7 +54,7 @@ class Layout:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         title = tree.css_first("h1")
-        # Whatever its class says, an element round the page's title is no sidebar.
+        # An ancestor of the page's title is never a sidebar, whatever its class says.
         self._title_ancestors = {node.mem_id for node in upwards(title)}
         self._aside = {node.mem_id: True for node in _under_suggestion_headings(tree)}
 
@@ -77,7 +77,7 @@ class Layout:
 
 
 def product_links(content: list[Anchor], here: PageLink) -> list[str]:
-    """Which of a listing's own links lead to its products. Without any sign, all that might."""
+    """The links that lead to a listing's products. If none clearly does, returns all that might."""
     links = [(node, link) for node, link in content if not traps.encloses(link.series, here.series)]
     cards = _cards(links)
     sure = {
@@ -107,7 +107,8 @@ def grid_links(
 ) -> list[str]:
     """The cards of a listing's own grid, in page order. `landmarks` are its title and its pager.
 
-    Stricter than `product_links`: a link that stands on every page would pass for a reshuffle.
+    It is stricter than `product_links`, because a link repeated on every page would look like a
+    reshuffle.
     """
     boxed = {node.mem_id: False for landmark in landmarks for node in upwards(landmark)}
     content = [anchor for anchor in content if not _is_within(anchor[0], boxed, _is_box)]
@@ -141,7 +142,7 @@ def _is_within(
 
 
 def _cards(links: list[Anchor]) -> dict[str, list[LexborNode]]:
-    """For each URL, the elements round its links that lead nowhere else."""
+    """For each URL, the ancestors of its links that contain no link to another URL."""
     parts: dict[int, tuple[LexborNode, str | None]] = {}
     for anchor, link in links:
         for node in upwards(anchor, _CARD_HEIGHT):
@@ -194,7 +195,7 @@ def _under_suggestion_headings(tree: LexborHTMLParser) -> Iterator[LexborNode]:
 
 
 def _introduces_suggestions(heading: LexborNode) -> bool:
-    """Unless it is an entry's own: a product may be called "Recommended Daily Vitamins"."""
+    """Ignores an entry's own heading: a product may be called "Recommended Daily Vitamins"."""
     return (
         _SUGGESTION_HEADING.match(heading.text(separator=" ", strip=True)) is not None
         and heading.css_first("a") is None

@@ -32,9 +32,9 @@ class HtmlPage:
     def __init__(
         self, document: HtmlDocument, url: str, is_home_page: bool, market: Market | None
     ) -> None:
-        """`is_front` marks a home page, whose products are on show and not at home.
+        """A home page only lists products, so none counts as its own.
 
-        Without a `market`, the crawl starts here, and keeps to the one that this page is in.
+        Without a `market`, the crawl starts here and keeps to this page's market.
         """
         self.document = document
         self._origin = origin_of(url)
@@ -59,13 +59,13 @@ class HtmlPage:
 
     @cached_property
     def choice(self) -> PageLink | None:
-        """The market to go on to, if this is a front page that only offers a choice of them."""
+        """The link to follow, if this is a home page that only offers a choice of markets."""
         return (
             self._signs.choice(self._as_linked) if self._is_home_page and not self.listed else None
         )
 
-    def as_foreign(self, kind: Kind, carry: dict[str, Any]) -> PageReading:
-        """A page of another market gives only its own address in the crawl's."""
+    def as_other_market(self, kind: Kind, carry: dict[str, Any]) -> PageReading:
+        """For a page in another market, follows only its equivalent in the crawl's market."""
         twin = self._signs.twin_in(self.market)
         reading = PageReading(other_markets=self.foreign)
         if twin and not twin.is_home:
@@ -76,7 +76,7 @@ class HtmlPage:
         return reading
 
     def with_page_details(self, reading: PageReading) -> PageReading:
-        """Adds what the page says of itself."""
+        """Adds the page's language, canonical link and other markets to the reading."""
         reading.language = self.document.language
         reading.has_canonical_link = bool(self.own) and self.document.has_canonical_link
         if self._given_market is None:
@@ -177,20 +177,20 @@ class HtmlPage:
                 if not market.foreign_prefix(link) and link.url not in switches
             ]
         return [
-            (node, self._settled(link) if market.pinned or "?" in link.url else link)
+            (node, self._normalized(link) if market.pinned or "?" in link.url else link)
             for node, link in anchors
         ]
 
     @cached_property
     def _here(self) -> PageLink:
-        return self._settled(self._address)
+        return self._normalized(self._address)
 
     @cached_property
     def _per_visit(self) -> set[str]:
         links = [link for _, link in self._as_linked]
         return per_visit_keys(links, self._address, self.document.canonical_url, bool(self.own))
 
-    def _settled(self, link: PageLink) -> PageLink:
+    def _normalized(self, link: PageLink) -> PageLink:
         if link.unknown and self._per_visit:
             link = describe(without_parameters(link.as_linked, self._per_visit))
         return self.market.adopt(link)
@@ -247,7 +247,7 @@ class HtmlPage:
         """The page of this site that the product names as its own, unless it is this one."""
         url = product.fields.get("url")
         link = self._resolver.link(url) if url != self._here.url else None
-        link = link and self._settled(link)
+        link = link and self._normalized(link)
         if link is None or link.is_home or product_key(link.url) == product_key(self._here.url):
             return None
         return link.url
@@ -257,13 +257,13 @@ class HtmlPage:
         product.listed, product.home_url = True, home
         product.home_page = self.market.kind(kind) if home else None
         if home is None and not product.fields.keys() & {"sku", "variant"}:
-            # Keyed by this page alone, next week's featured product would pass for a change.
+            # Without a variant, next week's featured product would look like a change to this one.
             product.fields["variant"] = product.fields.get("name", "1")
             product.sources["variant"] = product.sources.get("name", "text")
         return home or ""
 
     def _is_copy(self) -> bool:
-        """A page saved from another site, where its links belong too."""
+        """Whether the page was copied from another site. If so, its links are not followed."""
         link = self.document.tree.css_first('link[rel="canonical"][href^="http"]')
         href = link.attrs.sget("href") if link else self._here.url
         return href != self._here.url and on_site(absolute(href), self._origin) is None

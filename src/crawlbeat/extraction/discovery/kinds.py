@@ -19,7 +19,7 @@ class Kind(StrEnum):
     ENTRY = "entry"
     PLAIN_ENTRY = "plain-entry"
     SECTION = "section"  # a later page of the listing, or any page in its folder
-    ITEM = PRODUCT_PAGE  # something that it lists, and a dead end
+    ITEM = PRODUCT_PAGE  # a page that it lists, whose links are not followed
 
     ROBOTS = "robots"
     SITEMAP = "sitemap"

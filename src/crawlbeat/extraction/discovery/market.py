@@ -22,7 +22,7 @@ class Market:
     @staticmethod
     @lru_cache(maxsize=256)
     def parse(text: str) -> Market:
-        """The reverse of `str`. A kind without a detail gives a market that excludes nothing."""
+        """Parses what `str` wrote. Empty text gives a market that excludes nothing."""
         words = text.split()
 
         def marked(mark: str) -> tuple[str, ...]:
@@ -37,7 +37,7 @@ class Market:
         return " ".join(word for word in words if len(word) > 1)
 
     def kind(self, name: str) -> str:
-        """The kind of page with this market as its detail. The end of a long one is left out."""
+        """Appends this market to a page kind, cut at a word to fit the length limit."""
         text = f"{name}:{self._detail}" if self._detail else name
         if len(text) <= _LONGEST_KIND:
             return text
@@ -73,7 +73,7 @@ class Market:
         return link.prefix if is_other and locales.is_unmistakable(link.prefix) else ""
 
     def adopt(self, link: PageLink) -> PageLink:
-        """The same page in this market, so that a link that switches markets leads nowhere new."""
+        """Gives a link this market's parameters, so that a switcher leads to no new page."""
         if not link.market_pairs and not self.pinned:
             return link
         return _adopted(link, self.pinned, self.usual)

@@ -1,4 +1,4 @@
-"""Reads a page's signs of markets: its address, its hreflang alternates and its switchers."""
+"""Finds a page's market, and the shop's others, from its URL, hreflang links and switchers."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ from crawlbeat.extraction.discovery.links import PageLink, Resolver, describe, o
 from crawlbeat.extraction.discovery.market import MAX_MARKETS, Market, marker
 from crawlbeat.extraction.document import HtmlDocument
 
-_MOST_CHOOSER_LINKS = 3  # besides those to its markets and its small print
+_MOST_CHOOSER_LINKS = 3  # not counting links to markets and legal pages
 
 _TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}|x-default")
 _SWITCHER = re.compile(r"(?<![a-z])(lang(uage)?s?|locales?|currenc|countr|flags?\b)|switcher", re.I)
@@ -63,7 +63,7 @@ class MarketSigns:
         if locales.differ(language, market.language):
             if here.prefix and locales.agrees(locales.code_of(here.prefix), language):
                 return marker(here.prefix, here.url)
-            # Without such a sign it is a shop in one market whose templates disagree.
+            # Without a prefix or an alternate, assume one market whose templates disagree.
             if market.prefix or self.twin_in(market):
                 return {language: ""}
         elif here.prefix and self.twin_in(market):
@@ -86,7 +86,7 @@ class MarketSigns:
         return min(twins)[1] if twins else None
 
     def switches(self, market: Market, resolver: Resolver) -> set[str]:
-        """Addresses of this page in other markets that no prefix gives away."""
+        """The URLs of this page in other markets that have no recognisable prefix."""
         here, found = self._here.url, set()
         if market.holds(here):
             origin = origin_of(here)
@@ -123,12 +123,13 @@ class MarketSigns:
             and (prefix or self._own_tags or locales.code_of(other) != language)
             and not (prefix and locales.prefix_of(other))
         ]
-        # One prefix such as /en-gb stands for all of its shape, so those may be cut off.
+        # Prefixes like /en-gb are recognised anyway, so put them last, where the limit may cut
+        # them.
         others.sort(key=lambda other: (locales.is_unmistakable(other), other))
         return replace(market, others=tuple(others))
 
     def choice(self, anchors: list[Anchor]) -> PageLink | None:
-        """The market to go on to, if this front page does nothing but offer several."""
+        """The link to follow, if this home page does nothing but offer several markets."""
         if self._here.prefix or self._here.market_pairs or self._own_tags:
             return None
         signed = self._signed_prefixes(anchors, is_home_page=True)
@@ -140,7 +141,7 @@ class MarketSigns:
         rest = {url for url in rest if not _SMALL_PRINT.search(url, url.index("/", 8))}
         language = self._language
         tags = {link.url: tag for tag, link in self.alternates if tag != "x-default"}
-        # Alternates in the page's own language, of which it is none, show that it is no market.
+        # If another URL serves this page's language, this page is only a chooser.
         defers = len(tags) > 1 and not all(locales.differ(tag, language) for tag in tags.values())
         body = self._document.tree.body
         if (
@@ -158,7 +159,7 @@ class MarketSigns:
         return min(offered, key=rank, default=None)
 
     def market_at(self, choice: PageLink, anchors: list[Anchor]) -> Market:
-        """As much as a chooser shows of the market that was chosen."""
+        """The chosen market, as far as the chooser page reveals it."""
         prefix = "" if choice.is_home else _home_folder(choice)
         others = tuple(self._signed_prefixes(anchors, is_home_page=True) - {prefix})
         return Market(prefix=prefix, pinned=choice.market_pairs, others=others)

@@ -1,8 +1,8 @@
 """Finds a listing's other pages, and where they end.
 
-Some shops offer a next page for ever, empty or a copy of the last. So the request for the next page
-carries a digest of this one, and past the first few, a page that equals the one before it is the
-end. The digest is a hint: a page that many link to is fetched once.
+Some shops offer a next page for ever, either empty or a copy of the last. So each request for a
+next page carries a digest of the page before. After the first few pages, an equal digest ends the
+listing. The digest travels as a hint, so a page that many others link is still fetched once.
 """
 
 import hashlib
@@ -30,7 +30,7 @@ _DIGITS = re.compile(r"[-_/]?\d+|\.html?$|/$")
 
 
 class PagerState(NamedTuple):
-    """What a page of a listing tells the next one."""
+    """What a listing's page passes to the request for the next page."""
 
     links: str  # a digest of all that it links
     cards: str  # a digest of its entries
@@ -69,7 +69,7 @@ def first_page(anchors: Iterable[tuple[LexborNode, PageLink]], here: PageLink) -
 
 
 def may_repeat_first_page(pager: list[PageLink], here: PageLink) -> bool:
-    """`?page=1` does, unless the shop counts from 0."""
+    """Whether this may be the first page again. `?page=1` is, unless the shop counts from 0."""
     return here.number == 0 or (
         here.number == 1 and all(split_page_number(link.url)[1] != 0 for link in pager)
     )

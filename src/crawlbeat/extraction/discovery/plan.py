@@ -86,7 +86,10 @@ class AutoPlan:
 
 
 def _is_dead_link(request: PageRequest, status: int | None) -> bool:
-    """Sites link to form handlers, stubs and logins too. A listing's later page is never one."""
+    """Whether an error only means that the link was no page, such as a form handler or a login.
+
+    An error on a listing's later page always counts.
+    """
     if request.recheck or HINT in request.carry or split_page_number(request.url)[1] is not None:
         return False
     return status in _NO_PAGE or (status in (204, 401) and not traps.names_product(request.url))
@@ -96,14 +99,14 @@ def _read_html(request: PageRequest, response: WebResponse) -> PageReading:
     (kind, _, detail), url = request.page.partition(":"), response.url
     if kind in _ENTRIES and is_home(url):
         if not traps.is_site_folder(path_of(request.url)) or "?" in canonical(request.url):
-            return PageReading()  # what lived here is gone; the whole site was not asked for
+            return PageReading()  # the start page is gone; do not crawl the whole site instead
         kind = Kind.ROOT if kind == Kind.ENTRY else Kind.PLAIN_ROOT
     document = parse_html(response.body, response.content_type, url)
     market = Market.parse(detail) if kind in _LINKED else None
     is_market_home = market is not None and path_of(url).rstrip("/").lower() == market.prefix != ""
     page = HtmlPage(document, url, kind in _ROOTS or is_home(url) or is_market_home, market)
     if page.foreign:
-        return page.with_page_details(page.as_foreign(Kind(kind), request.carry))
+        return page.with_page_details(page.as_other_market(Kind(kind), request.carry))
     if kind in (Kind.ROOT, Kind.ENTRY) and (first_page := _bulk_json(document, url, kind)):
         passed_over = _read_as(kind, page, request, response).follow
         mentions = [url for each in passed_over if not each.is_lookup for url in each.urls]
@@ -149,7 +152,7 @@ def _read_entry(page: HtmlPage, url: str) -> PageReading:
 
 
 def _folder(url: str) -> str | None:
-    """The folder whose pages all belong to a start URL. With a query, only some of them do."""
+    """The folder that a start URL covers. A URL with a query covers none."""
     if "?" in canonical(url) or is_home(url):
         return None
     path = _INDEX_FILE.sub("", path_of(url))
@@ -178,7 +181,7 @@ def _bulk_json(document: HtmlDocument, url: str, kind: str) -> Follow | None:
 
 
 def _without_json(request: PageRequest) -> list[Follow] | None:
-    """The first page of bulk JSON is a guess. Once it has answered, the rest are not."""
+    """The HTML page to fall back on. Only the first page of bulk JSON has one, as it is a guess."""
     if "instead" not in request.carry:
         return None
     kind, url = request.carry["instead"]
@@ -195,7 +198,8 @@ def _read_json(request: PageRequest, response: WebResponse) -> PageReading:
         _refuse_blank(response)
         _refuse_challenge(parse_html(response.body, response.content_type, response.url))
         if request.recheck and response.redirected:
-            return PageReading()  # sent to a page without the product, which the engine weighs
+            # It redirects elsewhere; the catalogue diff decides what that means.
+            return PageReading()
         raise TaskFailure(ErrorClass.VALIDATION, "the answer is not the shop's JSON") from None
     if fallback and not reading.products and not reading.follow:
         return PageReading(follow=fallback)
@@ -228,7 +232,7 @@ def _is_html(response: WebResponse) -> bool:
 
 
 def _refuse_blank(response: WebResponse) -> None:
-    """Read as a page without links, it would hide products that later seem new."""
+    """Fails a blank page. Accepting it would hide products that would later seem new."""
     if response.status != 204 and (not response.body or response.body.isspace()):
         raise TaskFailure(ErrorClass.SERVER, "the page is blank")
 

@@ -89,7 +89,10 @@ def _unzipped(body: bytes) -> bytes:
 
 
 def _locations(text: str, root: re.Match[str]) -> list[str]:
-    """Scanned, since an XML parser refuses the common bare `&`. Declared entities stay as text."""
+    """Finds the URLs by regex, since XML parsers reject the common bare `&`.
+
+    Entities are not expanded.
+    """
     prefix, name = root.groups()
     if not root[0].endswith("/>") and f"</{prefix}{name}" not in text:
         raise TaskFailure(ErrorClass.NETWORK, "the sitemap is cut off")

@@ -80,7 +80,7 @@ _FACET_KEY = re.compile(
     r"(colou?r|size|brand|manufacturer|material|price|rating|availability|in_?stock|tags?|style"
     r"|gender|attr\w*|facets?|f|pf_\w+|pref[nv]\d)(\[.*)?"
 )
-# What a parameter may mean. Any other could be a stamp that changes with each visit.
+# Parameters with a known meaning. Any other could be a token that changes on each visit.
 _MEANINGFUL_KEY = re.compile(
     rf"{PRODUCT_KEY.pattern}|{_FACET_KEY.pattern}|{_ROUTE_KEY.pattern}|id|id_\w+|\w*(no|nr|idx)"
     r"|\w*(code|sku|slug|number|model|mpn|ean|gtin|isbn|name)|c?path|[cpqv]|cid|\w*page\w*|pg"
@@ -103,9 +103,9 @@ def default_view(url: str) -> str:
 
 
 def is_trap(url: str, wanted: str = "") -> bool:
-    """Whether it is an asset, an action, a private page, a calendar or a loop.
+    """Whether the URL is an asset, an action, a private page, a calendar or a loop.
 
-    What it shares with `wanted`, such as a search that the user pasted, is not held against it.
+    Parts that it shares with `wanted`, such as a search that the user pasted, are ignored.
     """
     path, query = lowered_parts(url)
     if wanted:

@@ -24,7 +24,10 @@ class _Use(NamedTuple):
 def per_visit_keys(
     links: list[PageLink], here: PageLink, canonical_url: str, is_product: bool
 ) -> set[str]:
-    """Only parameters of unknown meaning are weighed, so a product's id is never among them."""
+    """The parameters that change on each visit.
+
+    Known ones, such as a product's id, are never included.
+    """
     carriers: dict[str, dict[str, str]] = defaultdict(dict)
     for link in links:
         for key, value in link.unknown:
@@ -53,7 +56,7 @@ def per_visit_keys(
 
 
 def _tells_pages_apart(uses: list[_Use], page: str) -> bool:
-    """One address with many values is many products, or one product's variants."""
+    """Whether one URL has many values for it, so that it selects products or variants."""
     counts = Counter(use.rest for use in uses)
     return max(counts.values()) > _MOST_LINKS_IN_A_CARD or (
         counts[page] > 1 and not _are_tokens(uses)
@@ -65,7 +68,7 @@ def _stands_alone(url: str) -> bool:
 
 
 def _is_stamped(uses: list[_Use], is_on_most: bool) -> bool:
-    """Whether links to different pages all carry the same stamp, or each a new one."""
+    """Whether links to different pages all carry the same token, or each a different one."""
     values, pages = {use.value for use in uses}, {use.rest for use in uses}
     if len(pages) < 2 or 1 < len(values) < len(uses):
         return False

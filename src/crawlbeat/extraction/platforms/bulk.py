@@ -43,7 +43,7 @@ def amount(value: object, decimals: int) -> str | None:
 def product(source: str, shop_id: object, fields: Mapping[str, str | None]) -> Product:
     found = {name: value for name, value in fields.items() if value}
     if "price" in found and not Decimal(found["price"]):
-        del found["price"]  # what cannot be sold is priced at nought
+        del found["price"]  # platforms price unsellable products at zero
     if not is_list_price(found.get("list_price"), found.get("price")):
         found.pop("list_price", None)
     sources = dict.fromkeys(found, source)
@@ -55,7 +55,10 @@ def page_number(request: PageRequest) -> int:
 
 
 def list_page(request: PageRequest, entries: list[Json], size: int) -> PageReading:
-    """Only an empty page is the end, or a repeated one: a short page may have hidden products."""
+    """Follows the next page until one is empty or repeats.
+
+    A short page may just hide some products.
+    """
     ids = [str(entry["id"]) for entry in entries]
     digest = hashlib.blake2b(str(ids).encode(), digest_size=8).hexdigest()
     number = page_number(request)

@@ -107,7 +107,7 @@ def _summed(config: Json, options: list[Json], shown_price: str | None) -> str |
 
 
 def _rounded(price: str) -> str:
-    """As it is shown: amounts with tax come with more decimals."""
+    """Rounds to cents as the page does, since amounts with tax have more decimals."""
     return str(Decimal(price).quantize(Decimal("0.01"), "ROUND_HALF_UP"))
 
 

@@ -34,7 +34,10 @@ def is_grouped(document: HtmlDocument) -> bool:
 
 
 def variations(document: HtmlDocument, parent_id: str) -> list[Fields]:
-    """With their prices as shown. A product with over 30 has none: scripts fetch the one chosen."""
+    """The variations, with the prices that the page shows.
+
+    WooCommerce embeds none if there are over 30.
+    """
     if "data-product_variations" not in document.text:
         return []
     form = document.tree.css_first(f'[data-product_variations][data-product_id="{parent_id}"]')

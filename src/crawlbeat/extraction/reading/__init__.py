@@ -1,4 +1,8 @@
-"""Reads products from any shop's pages, without a recipe. Start at `products`."""
+"""Reads products from any shop's pages, without a recipe. Start at `products`.
+
+It merges what `structured`, `visible` and `platforms` find in a page. It follows no link and does
+no I/O.
+"""
 
 from crawlbeat.domain.catalogue.money.prices import display_price, machine_price
 from crawlbeat.extraction.reading.block_detection import challenge, needs_browser

@@ -1,4 +1,4 @@
-"""Pages that stand in the way of the real one: challenges, notices and empty shells."""
+"""Detects pages that are served in place of the real one: challenges, notices and empty shells."""
 
 import re
 
@@ -53,7 +53,7 @@ _NOT_FOUND = re.compile(
 
 
 def challenge(document: HtmlDocument) -> str | None:
-    """Why this page is not the one asked for, if it is a wall. For pages without products."""
+    """Says what a page without products is, if it is a captcha, a block or a maintenance notice."""
     tree = document.tree
     text = _visible_text(document, _SHORT_PAGE).lower()
     short = len(text) < _SHORT_PAGE
@@ -63,7 +63,7 @@ def challenge(document: HtmlDocument) -> str | None:
         "form[action$='/password'] input[type=email]"
     ):
         return "a password page"
-    # A page with a shop's menus and plenty of text may speak of anything.
+    # A page with menus and plenty of text may use these phrases innocently.
     bare = len(tree.tags("a")) <= _FEW_LINKS
     if not short or tree.css_first("article p"):
         return None

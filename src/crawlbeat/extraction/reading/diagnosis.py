@@ -1,4 +1,4 @@
-"""Why a page gave no item, in words for the user."""
+"""Explains why a page gave no item, in words for the user."""
 
 import re
 
@@ -96,7 +96,10 @@ def _sign_of_a_product(subject: Subject, shown: ShownProduct | None) -> str | No
 
 
 def read_probe(response: WebResponse) -> PageReading:
-    """Without a reason, the page is taken to say that its product is gone."""
+    """Checks only that a page still exists.
+
+    A reading without `unread_reason` means that it is gone.
+    """
     if response.redirected:
         return PageReading()
     document = parse_html(response.body, response.content_type, response.url)

@@ -68,7 +68,7 @@ def group(products: list[Product], parent_id: str | None, url: str) -> None:
 
 
 def _drop_post_id(product: Product, post_id: str, shown: ShownProduct | None) -> None:
-    """WooCommerce's markup gives it in place of a missing SKU."""
+    """Removes a SKU that is only the post id, which WooCommerce gives when there is none."""
     for name in ("sku", "group_sku"):
         if product.fields.get(name) == post_id and not (shown and shown.sku == post_id):
             del product.fields[name]
@@ -108,7 +108,7 @@ def _in_place_of(marked_up: list[Product], variants: list[Fields], heading: str)
                 record_source(
                     product, {key: seen[key] for key in seen.keys() - {"availability"}}, "text"
                 )
-            # A reading of the parent alone took one of these for the price.
+            # Keep these, since an earlier reading of the parent may have stored one as the price.
             stated = {one["price"] for one in parent.witnesses.values() if "price" in one}
             own = (price, Decimal(fields.get("list_price", 0)))
             product.amounts = sorted(one for one in stated if Decimal(one) not in own)

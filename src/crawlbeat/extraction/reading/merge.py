@@ -66,6 +66,7 @@ def _best(offers: list[Fields]) -> Fields:
 
 
 def merged(products: list[Product], variants: list[Fields], source: str) -> list[Product]:
+    """Adds a source's values to the products. The earlier source wins, field by field."""
     if not products:
         products = [Product(dict(fields), dict.fromkeys(fields, source)) for fields in variants]
         for product in products:
@@ -127,7 +128,7 @@ def record_source(product: Product, fields: Fields, source: str) -> None:
 def overrule(product: Product, fields: Fields, source: str) -> None:
     record_source(product, fields, source)
     if "price" in fields:
-        product.fields.pop("list_price", None)  # it has the same fault as the price
+        product.fields.pop("list_price", None)  # it came from the same wrong source as the price
     for name, value in fields.items():
         if product.fields.get(name) != value:
             product.fields[name], product.sources[name] = value, source

@@ -54,7 +54,7 @@ def _own(markup: list[list[MarkedUpProduct]], subject: Subject, is_listing: bool
     if shown:
         verify(products, shown)
     for product in products:
-        product.fields.pop("url", None)  # the page's address is surer than its markup's
+        product.fields.pop("url", None)  # the page's URL is more reliable than the markup's
         _adopt_code(product)
     document = subject.document
     return [

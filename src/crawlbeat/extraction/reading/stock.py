@@ -63,7 +63,7 @@ _NOTIFY = re.compile(
 
 
 def offers_to_notify(text: str) -> bool:
-    """Whether a text in lower case offers word of the product's return."""
+    """Whether lower-case text offers a back-in-stock notification."""
     return bool(_NOTIFY.search(text))
 
 

@@ -73,7 +73,9 @@ class Subject:
 
     @cached_property
     def _title_words(self) -> list[frozenset[str]]:
-        """Of each title, and of its parts, since one of them is usually the shop's name."""
+        """The words of each title and of each part of it, since one part is usually the shop's
+        name.
+        """
         return [
             words(part) for title in self.titles for part in (title, *_TITLE_BREAK.split(title)[:5])
         ]
@@ -215,7 +217,7 @@ def _is_logo(heading: LexborNode) -> bool:
 
 
 def with_template_filled(subject: Subject) -> Subject:
-    """The page with that template as its body, if the page itself does not name its product."""
+    """Uses a script template as the body, if only that template names the product."""
     document = subject.document
     if not subject.claims_product or not document.tree.head:
         return subject
@@ -233,6 +235,7 @@ def with_template_filled(subject: Subject) -> Subject:
 
 
 def is_side_page(subject: Subject) -> bool:
+    """Whether the page only repeats a product's name and price, as a review or mail form does."""
     path, _, query = subject.document.url.lower().partition("?")
     routes = [value for name, value in parse_qsl(query) if name in _ROUTE_PARAMETERS]
     segments = path.split("/")[3:]
@@ -240,6 +243,7 @@ def is_side_page(subject: Subject) -> bool:
         segments.pop()
     for topic in (*routes, *segments[-1:]):
         if _TOPIC.fullmatch(topic):
-            return words(topic.replace("-", " ")) != words(subject.name)  # it may be called that
+            # Unless that is the product's name.
+            return words(topic.replace("-", " ")) != words(subject.name)
     # A book may have such a title too, but its page claims to be a product's.
     return not subject.claims_product and any(map(_TITLE.match, subject.titles))

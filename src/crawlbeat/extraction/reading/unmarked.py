@@ -1,4 +1,4 @@
-"""What markup leaves unsaid, read from the page's embedded state and its visible text."""
+"""Fills in what the markup lacks, from the page's embedded JSON and its visible text."""
 
 from decimal import Decimal
 

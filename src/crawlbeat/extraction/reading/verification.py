@@ -1,4 +1,4 @@
-"""Checks what markup and scripts state against what the page shows. A clear page wins."""
+"""Checks the markup and scripts against the visible page. The page wins if it is unambiguous."""
 
 from decimal import Decimal
 
@@ -29,7 +29,7 @@ def verify(products: list[Product], shown: ShownProduct) -> None:
         product = products[0]
         record_source(product, shown.pricing, "text")
         known = (product.fields.get("price"), product.fields.get("list_price"))
-        # A stored price that is now shown as the former one has really changed.
+        # Leave out the former price, or a real reduction would later look like a misreading.
         taken = {Decimal(one) for one in (*known, shown.pricing.get("list_price")) if one}
         product.amounts = [one for one in shown.amounts if Decimal(one) not in taken][:_MAX_AMOUNTS]
 
@@ -85,7 +85,7 @@ def _verify_prices(products: list[Product], shown: ShownProduct) -> None:
             units = {name: f"{Decimal(one).scaleb(-2):f}" for name, one in cents.items() if one}
             overrule(product, units, "text")
     elif shown.tax == GROSS and adds_tax(min(stated), paid):
-        for product in products:  # the page shows one variant's price, and the rest is a guess
+        for product in products:  # only one variant's price is shown, so mark them all as net
             product.tax = NET
 
 

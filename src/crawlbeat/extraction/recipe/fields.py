@@ -1,4 +1,4 @@
-"""A field's rule applied to an entry, and the value brought to the form an item stores."""
+"""Applies a recipe's field rules to an entry, and normalises the values for storing."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -84,7 +84,10 @@ class FieldReader:
 def stored_fields(
     values: Mapping[str, Any], rules: Mapping[str, Field], displayed_carry: Collection[str]
 ) -> dict[str, str]:
-    """Prices as decimals, stock and currency as their codes. What makes no sense is left out."""
+    """Normalises prices to decimals, and stock and currency to codes.
+
+    Invalid values are dropped.
+    """
     fields: dict[str, str | None] = {}
     if "currency" in values:
         fields["currency"] = currency_code(as_text(values["currency"]))

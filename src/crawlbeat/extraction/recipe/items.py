@@ -11,7 +11,7 @@ from crawlbeat.extraction.reading import read_products
 from crawlbeat.extraction.recipe.fields import FieldReader, stored_fields
 from crawlbeat.extraction.recipe.selection import ParsedPage
 
-# Any page has a heading. These are what a captcha or a "not found" page lacks.
+# Fields that a captcha or a "not found" page would lack. A name proves nothing.
 _PROOF = frozenset(("sku", "price", "gtin", "availability"))
 
 
@@ -64,7 +64,7 @@ class ItemReader:
         rules = self.rule.fields
         has_own_url = "url" in fields and not (self.rule.each and rules["url"].from_ != "item")
         if "sku" not in fields and any(n in rules and n not in fields for n in ("url", "variant")):
-            return None  # under any other identity it would be a second item
+            return None  # with another identity it would duplicate its item
         # A listed item has a variant even beside its SKU, so that it is known when that is unread.
         needs_variant = is_shared and not has_own_url and (self.listed or "sku" not in fields)
         if needs_variant and "variant" not in rules:
@@ -101,7 +101,7 @@ class ItemReader:
 
 
 def merged(products: Iterable[Product]) -> list[Product]:
-    """One product for each identity. Where repeats disagree, neither value is believed."""
+    """Merges products with the same identity. A field on which they disagree is dropped."""
     unique: dict[str, Product] = {}
     disputed: set[tuple[str, str]] = set()
     for product in products:

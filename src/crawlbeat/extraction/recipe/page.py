@@ -1,4 +1,4 @@
-"""One kind of page, read by its rules."""
+"""Reads one kind of page by the recipe's rules for it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
@@ -100,11 +100,11 @@ class PageReader:
         self, link: Link, source: ParsedPage, values: dict[str, Any], products: list[Product]
     ) -> Iterator[Target]:
         if link.as_ == self._name and self._page.items and not self._page.items.each:
-            values = {**values, "carry": {}}  # another product: this one's values are not its own
+            values = {**values, "carry": {}}  # do not pass this product's values to another
         targets = link_targets(link, source, values, self._crawl.headers)
         if not link.only_if_changed or not (detail := self._crawl.pages[link.as_].items):
             return targets
-        # A kept detail outranks the listing, so it is fetched again when they could disagree.
+        # A cached detail page outranks the listing, so refetch it when the listed values change.
         shared: dict[str, list[str]] = {}
         for product in products:
             shared.setdefault(product.fields["url"], []).extend(

@@ -1,4 +1,4 @@
-"""The further pages of a listing."""
+"""Builds the requests for a listing's further pages."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from crawlbeat.domain.workflows.templates import JSON_TYPE, as_text, body_type
 from crawlbeat.extraction.recipe.links import Target
 from crawlbeat.extraction.recipe.selection import ParsedPage, Role
 
-# The carry of a listing's later pages tells of its first, under a key that no recipe can name.
+# Requests for a listing's later pages describe its first page under this reserved key.
 LISTING = "$listing"
 
 _COUNT = re.compile(r"\d{1,3}(?:[,.'’\s]\d{2,3})*[,.'’\s]\d{3}(?!\d)|\d+")
@@ -24,7 +24,7 @@ _MAX_COUNT = 10**9
 
 
 def digest(texts: list[str]) -> str:
-    """As text, since not every JSON column keeps a 64-bit number."""
+    """Returns text, since not every JSON column can hold a 64-bit number."""
     return format(digest_of(sorted(texts)), "x")
 
 
@@ -49,7 +49,7 @@ class Pager:
         self._carry = {**request.carry, LISTING: listing_of(request)}
         self.total = _count(self._first(paging.total))
         self.cut_short: str | None = None
-        self.is_short = self.is_repeat = False  # of pages that are asked for one after another
+        self.is_short = self.is_repeat = False  # set only when pages are fetched one by one
 
     def targets(self, entries: list[str]) -> Iterator[Target]:
         paging = self._paging
@@ -126,6 +126,8 @@ def _count(value: Any) -> int | None:
 
 
 class Parameter:
+    """One parameter of a request, in its query, its form or its JSON body."""
+
     def __init__(self, paging: Paginate, request: PageRequest) -> None:
         self._name = paging.param or ""
         self._url, self._body = request.url, request.body

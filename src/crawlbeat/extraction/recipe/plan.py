@@ -60,7 +60,10 @@ class RecipePlan:
         return method_of(crawl.method, crawl.body), body
 
     def _check_seller(self) -> None:
-        """Later, a template that cannot be filled only means that an entry lacks a value."""
+        """Fails early if the seller lacks a variable.
+
+        During the crawl, that would only skip entries.
+        """
         for name in names_in([asdict(page) for page in self._crawl.pages.values()]):
             if name[0] == "seller":
                 render(f"{{{'.'.join(name)}}}", {"seller": self._seller}, "text")

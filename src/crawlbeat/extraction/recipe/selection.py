@@ -1,4 +1,4 @@
-"""Selectors applied to one fetched page, within a budget of time."""
+"""Applies selectors to one fetched page, within a time limit."""
 
 import re
 import time
@@ -71,7 +71,7 @@ class ParsedPage:
     def matches(
         self, selector: Selector, scope: Any, role: Role = "text"
     ) -> Iterator[tuple[Any, Any]]:
-        """Each value found, after the entry it is in. `role` is what the value will be used as."""
+        """Yields (entry, value) for each match. `role` says what the value will be used as."""
         for entry, value in self._candidates(selector, scope, role):
             if value is None:
                 continue
@@ -104,7 +104,7 @@ class ParsedPage:
 
     def _query(self, path: str, data: Any) -> Iterator[Any]:
         names, is_whole_path = _leading_names(path)
-        if is_whole_path:  # most paths are, and need none of the library's bookkeeping
+        if is_whole_path:  # most paths are plain names, so skip the slower library
             yield _descend(data, names)
             return
         query = compile_path(path)
@@ -119,7 +119,7 @@ class ParsedPage:
     def _cut(self, pattern: str, text: str) -> Iterator[str]:
         compiled = compile_regex(pattern)
         try:
-            # Not lazily: the timeout would count the caller's time between matches too.
+            # Find all matches at once, or the timeout would include the caller's time between them.
             found = compiled.findall(text, timeout=REGEX_SECONDS)
         except TimeoutError, MemoryError:
             raise _too_slow(pattern) from None
@@ -194,6 +194,7 @@ def _too_slow(pattern: str) -> TaskFailure:
 
 
 def element_value(node: LexborNode, selector: Selector, role: Role) -> str | None:
+    """The text or attribute that an element gives, depending on what the value is for."""
     if attr := selector.attr:
         is_flag = role == "flag" and attr in node.attrs
         return node.attrs.get(attr) or (attr if is_flag else None)
@@ -210,6 +211,7 @@ def element_value(node: LexborNode, selector: Selector, role: Role) -> str | Non
 
 
 def resolve(link: str, base: str, encoding: str = "utf-8") -> str | None:
+    """A faster `urls.absolute` for pages with hundreds of links, most of which need no work."""
     origin = _origin(base)
     if origin and _READY.fullmatch(path := link.removeprefix(origin)):
         return origin + path

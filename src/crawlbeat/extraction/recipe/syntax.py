@@ -85,7 +85,7 @@ def _check_css(source: str) -> None:
 
 
 def _unrolled_size(source: str) -> int:
-    """Compiling writes out each required repeat, and has no timeout of its own."""
+    """Estimates the compiled size. Compiling expands each required repeat and has no timeout."""
     groups, last = [0], 0
     for token in _REGEX_TOKEN.finditer(source):
         if token[0] == "(":

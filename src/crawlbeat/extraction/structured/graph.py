@@ -73,7 +73,7 @@ class Graph:
         return node
 
     def reused(self, node: Node) -> Node:
-        """The node, after charging for reading it once more."""
+        """Returns the node, and charges the budget for reading it again."""
         if id(node) not in self._weights:
             self._weights[id(node)] = _weight(node) if self.source == "json-ld" else 1
         self._budget.require(self._weights[id(node)])

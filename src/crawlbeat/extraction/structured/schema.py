@@ -105,7 +105,7 @@ def _describe(graph: Graph, node: Node, in_list: bool, is_main: bool) -> MarkedU
     offers = offers_of(graph, node)
     variants = []
     if members := graph.linked(node, "hasvariant"):
-        # The group's one offer holds for variants that have none; its range holds for none.
+        # Variants without an offer inherit the group's single offer, but not a price range.
         shared = offers if len(offers) == 1 and "lowprice" not in offers[0] else []
         for member in members:
             own = _identity(graph, member)
@@ -186,7 +186,10 @@ def _inherited(fields: Fields) -> Fields:
 
 
 def _label(graph: Graph, variant: Node, own: Fields) -> Fields:
-    """What tells a variant from its siblings; never its place among them, nor its price."""
+    """A label that tells a variant from its siblings.
+
+    Position and price are not used, as they change.
+    """
     urls = [own.get("url"), *(graph.text(offer, "url") for offer in offers_of(graph, variant)[:1])]
     label = (
         next((found for url in urls if (found := "-".join(_VARIANT_IN_URL.findall(url or "")))), "")
@@ -198,6 +201,7 @@ def _label(graph: Graph, variant: Node, own: Fields) -> Fields:
 
 
 def markup_graphs(document: HtmlDocument) -> list[Graph]:
+    """The page's schema.org data, most trusted syntax first."""
     json_ld, microdata = Graph("json-ld"), Graph("microdata")
     json_ld.add_json(json_ld_blocks(document))
     microdata.roots = microdata_items(document)

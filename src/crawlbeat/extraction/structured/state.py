@@ -52,7 +52,7 @@ def state_variants(subject: Subject, shown_price: str | None) -> list[Fields]:
             name in other[0] and _same(other[0][name]) not in map(_same, values)
             for other in readings[:50]
         ):
-            return []  # namesakes, such as other colours: there is no telling which is the page's
+            return []  # several records share the name, and any could be the page's
     return fullest
 
 

@@ -40,7 +40,9 @@ class Budget:
         return self.steps > 0
 
     def require(self, steps: int = 1) -> None:
-        """For markup, where reading only a part would look as if variants were gone."""
+        """Fails when the budget runs out, since partly read markup would look like removed
+        variants.
+        """
         if not self.spend(steps):
             raise TaskFailure(ErrorClass.VALIDATION, "the page's product markup is too large")
 

@@ -32,7 +32,7 @@ class OrderForm(NamedTuple):
 
 
 def order_form(subject: Subject) -> OrderForm | None:
-    """The id nearest to the heading that is no teaser's. None if two are equally near."""
+    """The id nearest to the heading, ignoring teasers. None if two are equally near."""
     heading = subject.heading
     if heading is None:
         return None
@@ -94,5 +94,5 @@ def _action(form: LexborNode) -> str:
 
 
 def _is_a_default(name: str, form: LexborNode) -> bool:
-    """Among several variants, the one that is chosen at first changes with the stock."""
+    """Whether the field names only the preselected variant, which changes with the stock."""
     return "variant" in name.lower() and form.css_first("select,input[type=radio]") is not None

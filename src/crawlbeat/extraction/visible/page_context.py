@@ -1,4 +1,4 @@
-"""The text that a visitor sees, line by line, from the page's heading outwards."""
+"""The text and controls that a visitor sees, line by line, from the page's heading outwards."""
 
 import re
 from dataclasses import dataclass, field
@@ -49,7 +49,7 @@ _MAX_OPTIONS = 20
 
 
 class TextStyle(NamedTuple):
-    """What the elements round a piece of text say about it."""
+    """The classes and styling of the elements that enclose a piece of text."""
 
     element: LexborNode
     hints: tuple[str, ...] = ()  # of the nearest few, innermost first
@@ -94,8 +94,8 @@ class PageContext:
 
     def __init__(self, subject: Subject, heading: LexborNode) -> None:
         self.lines: list[Line] = []
-        self.controls: list[tuple[int, LexborNode]] = []  # buttons, each with its ring
-        self.choices: set[int] = set()  # the rings that have options to choose from
+        self.controls: list[tuple[int, LexborNode]] = []  # buttons, each with its DOM distance
+        self.choices: set[int] = set()  # the DOM distances that have selects or radios
         self.listing_distance: int | None = None  # of the nearest control that arranges by price
         self._subject = subject
         self._budget = Budget(60_000)

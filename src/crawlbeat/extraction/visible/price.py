@@ -95,7 +95,7 @@ def _is_regular_before_sale(price: ShownPrice, after: ShownPrice, currency: str 
 
 
 def _is_same_price_with_tax(price: ShownPrice, before: ShownPrice, currency: str | None) -> bool:
-    """Whether it is the price before it with tax, in brackets, styled like a list price."""
+    """Whether it is the previous price plus tax, in brackets and styled like a list price."""
     return (
         price.former
         and price.tax == GROSS
@@ -119,7 +119,7 @@ def _repeats_former_price(
 
 
 def present_prices(prices: list[ShownPrice], currency: str | None) -> list[ShownPrice]:
-    """Without former and bulk prices, and without those before tax that are also shown with it."""
+    """Drops former prices, bulk prices, and net prices that are also shown with tax."""
     least = min((one.quantity or 1 for one in prices if not one.former), default=1)
     present = [
         (one, one.value(currency))
@@ -147,10 +147,10 @@ def present_prices(prices: list[ShownPrice], currency: str | None) -> list[Shown
 
 
 def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice | None:
-    """The nearest price, unless others beside it have as good a claim."""
+    """The price nearest to the heading, or None if another beside it is as likely."""
     present = present_prices(prices, currency)
     marked_lines = [price.line for price in prices if price.marked and price.tax != NET]
-    if marked_lines:  # a page that marks its prices does not leave the main one bare
+    if marked_lines:  # a page that marks any price marks the main one too
         present = [
             one
             for one in present
@@ -177,7 +177,7 @@ def price_to_pay(prices: list[ShownPrice], currency: str | None) -> ShownPrice |
     first = rivals[0]
     second = next((one for one in rivals if one.value(currency) != first.value(currency)), None)
     if second is None:
-        # A struck-through amount is a reduction of those before it, so these are over too.
+        # A lower struck-through amount after it means that this price has expired too.
         is_over = any(
             one.former
             and one.line is first.line

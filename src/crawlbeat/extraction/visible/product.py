@@ -38,7 +38,7 @@ _SHOP_CURRENCY = re.compile(
 )
 _PRODUCT_BOX = re.compile(r"^ product (?:(?:main|info|details?|title|name|summary|page) )?$")
 _FROM = re.compile(r"\b(?:from|starting|as low as|ab|à partir|desde|vanaf|od|от)\b", re.I)
-_NEAR = 2  # rings
+_NEAR = 2  # as a DOM distance
 _MAX_BUTTONS = 6
 
 
@@ -127,7 +127,7 @@ class ShownProduct:
 
     @cached_property
     def tax(self) -> str | None:
-        """By the price's own label, by the same price before tax, or by a note under it."""
+        """The tax basis, from the price's label, a net price beside it or a note under it."""
         if (paid := self._paid) is None:
             return None
         value = paid.value(self._currency)

@@ -1,4 +1,4 @@
-"""A quick look at what follows the heading, which spares most pages the full reading."""
+"""A quick check of the text after the heading, which spares most pages the full reading."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -26,7 +26,7 @@ class QuickCheck(NamedTuple):
 def quick_check(
     heading: LexborNode, price: str, currency: str | None, stock: str | None
 ) -> QuickCheck:
-    """It agrees if this is the only price up to the order button, and nothing denies the stock."""
+    """Agrees if this is the only price before the order button, and no text denies the stock."""
     texts: list[str] = []
     has_button = False
     for node in _shown_after(heading):

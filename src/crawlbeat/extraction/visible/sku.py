@@ -78,7 +78,7 @@ def shown_details(context: PageContext) -> dict[str, str]:
             if kind == "gtin":  # shops also keep codes of their own in this field
                 kind, code = ("gtin", digits) if (digits := gtin(code)) else ("model", code)
             found.setdefault(kind, code)
-    # osCommerce and its heirs put the model in brackets, on a second line of the heading.
+    # osCommerce and its forks put the model in brackets, on a second line of the heading.
     if (
         len(lines) > 1
         and not lines[1].dom_distance
@@ -89,7 +89,7 @@ def shown_details(context: PageContext) -> dict[str, str]:
 
 
 def _value(line: Line, label: re.Match[str], below: Line | None) -> str | None:
-    """All that a label stands for, which may have spaces or no digit: "Product 1", "Rope"."""
+    """The whole value after a label. It may have spaces or no digit, like "Product 1" or "Rope"."""
     text = line.text[label.end() :]
     is_sure = ":" in label["marks"] or "：" in label["marks"]
     if text:
@@ -104,7 +104,7 @@ def _value(line: Line, label: re.Match[str], below: Line | None) -> str | None:
 
 
 def _is_next_cell(label: Line, below: Line) -> bool:
-    """After an empty cell comes the next label, which is no value."""
+    """Whether `below` is the label's own cell. After an empty cell, it would be the next label."""
     cell = below.styles[0][1].element
     if cell.tag not in ("td", "dd"):
         return False

@@ -38,7 +38,7 @@ _OF_SOMETHING_ELSE = re.compile(
     r"available (?:in|at|on(?! back-? ?order)|with)\b|e-?mail|\bwhen\b|\bif\b|\?"
 )
 _MAX_TRIES = 30
-_NEAR = 3  # rings
+_NEAR = 3  # as a DOM distance
 
 
 class BuyButton(NamedTuple):
@@ -71,7 +71,7 @@ def buy_buttons(context: PageContext) -> list[BuyButton]:
 
 
 def stock_notice(context: PageContext, reach: int, buttons: list[BuyButton]) -> Notice | None:
-    """The state that the nearest notices agree on, within `reach` rings of the heading."""
+    """The state that the nearest notices agree on, within a DOM distance of `reach`."""
     marked: list[tuple[int, Availability]] = []
     plain: list[tuple[int, Availability]] = []
     tries = 0
@@ -86,7 +86,7 @@ def stock_notice(context: PageContext, reach: int, buttons: list[BuyButton]) -> 
             continue
         if not _OF_SOMETHING_ELSE.search(text) and (state := stock_phrase(text)):
             tries += 1
-            # Pages keep messages for their scripts to show, so the order button must bear it out.
+            # Pages keep hidden messages for their scripts, so the order button must agree.
             is_marked |= is_told and (
                 state == Availability.PREORDER if buttons else state == Availability.OUT_OF_STOCK
             )
@@ -124,7 +124,7 @@ def button_state(buttons: list[BuyButton]) -> Availability | None:
 def certain_state(
     context: PageContext, notice: Notice | None, buttons: list[BuyButton]
 ) -> Availability | None:
-    """The state that the notice and the buttons agree on, so that no hidden badge decides."""
+    """The state only if the notice and the buttons agree, so that a hidden badge cannot decide."""
     if notice is None:
         return None
     if any(one.enabled and stock_phrase(one.label) != Availability.OUT_OF_STOCK for one in buttons):

@@ -36,7 +36,7 @@ _NUMBER = re.compile(r"[-+]?[0-9.]+")
 
 
 class UnquotedScalar(str):
-    """An unquoted YAML scalar. Where it stands decides whether it is text, a number or a flag."""
+    """An unquoted YAML scalar. The field's type decides whether it is text, a number or a flag."""
 
 
 def _selector(text: str) -> dict[str, Any]:

@@ -1,6 +1,8 @@
-"""Compares what a crawl saw with a catalogue. Start at `comparison`.
+"""Compares what a crawl saw with a catalogue. It does no I/O. Start at `comparison`.
 
-`snapshot` sums the crawl up, and `census` finds which items it saw, by the rules in `identity`.
-`values` says what changed, `novelty` what is new and `absence` what is gone. `updates` gives the
-rows to write.
+`snapshot` summarises the crawl. `reconciliation` pairs what it saw with the stored items, by the
+rules in `identity`. Then `values` decides what changed, `new_items` what is new and `absence` what
+is gone. `updates` builds the rows to write.
+
+A sighting is one product on one page. A group holds all the sightings of one product.
 """

@@ -1,7 +1,7 @@
-"""One crawl against one catalogue: what to fetch again, whether to believe it, and what to write.
+"""Compares one crawl with one catalogue: what to fetch again, and whether to believe the crawl.
 
-The whole crawl is judged before anything is written. Values are looked up a batch at a time, and
-only for the items whose sightings differ from last time.
+The whole crawl is judged before anything is written. Values are loaded in batches, and only for the
+items whose sightings differ from last time.
 """
 
 from collections import Counter
@@ -55,14 +55,14 @@ class Comparison:
         self._compared = sum(group.is_live for group in reconciliation.groups)
 
     def rechecks(self) -> list[PageRequest]:
-        """The own pages of known items that the crawl did not come by."""
+        """Requests for the pages of known items that the crawl did not reach."""
         requests = self._own_pages(self._missing.to_recheck())
         if (
             self.reconciliation.unseen
             and not self.reconciliation.groups
             and not self.snapshot.is_locked_out
         ):
-            # Only the front page can tell a dead product from a dead shop.
+            # Only the home page can tell a dead product from a dead shop.
             home_pages = {home_page_of(page.url) for page in self.snapshot.start_pages}
             unasked = (url for url in home_pages if page_key(url) not in self.snapshot.pages)
             requests += [PageRequest(url, "", recheck=True) for url in unasked]
@@ -83,7 +83,10 @@ class Comparison:
         return [replace(each, recheck=True, only_if_changed=False) for each in requests]
 
     def refusal(self) -> str | None:
-        """Why the crawl is suspect, so that its values enter the catalogue only if accepted."""
+        """Why the crawl is suspect, or None.
+
+        A suspect crawl is stored only if a user accepts it.
+        """
         if self.metadata.is_accepted:
             return None
         if loss := self.losses.loss():
@@ -125,7 +128,7 @@ class Comparison:
         return [*self.losses.judged, *{item: None for item in moved if item}]
 
     def coverage(self) -> tuple[Coverage, bool]:
-        """With whether too much went unread."""
+        """The coverage, and whether too much went unread."""
         unread = [item for item, each in self.losses.judged.items() if each is Absence.UNREAD]
         unread += [
             g.known
@@ -144,7 +147,8 @@ class Comparison:
         for item in self.findings.items(known):
             if request := item.own_page():
                 if item.source_request.recipe != self.metadata.recipe:
-                    request.page = ""  # it cannot be read as before, but a 404 still tells
+                    # The recipe changed, so only check that the page still exists.
+                    request.page = ""
                 requests.append(replace(request, recheck=True))
         return requests
 
@@ -176,7 +180,7 @@ class Comparison:
 
     @cached_property
     def _doubts(self) -> list[Move]:
-        """A move of more than half, or one that most of the shop made."""
+        """The moves to confirm: a price that moved by over half, or a move that most items made."""
         counts = Counter(move.field for move in self._moves)
         return [
             move
@@ -218,6 +222,6 @@ def is_most_of_the_shop(count: int, compared: int) -> bool:
 
 
 def have_changed_unit(moves: Sequence[Pair], compared: int) -> bool:
-    """No shop sells most of its goods at ten times the price. It is showing cents as euros."""
+    """Whether most prices moved tenfold. That means cents were read as euros, or the reverse."""
     count = sum(is_another_unit(old, new) for old, new in moves)
     return count >= 2 and count * 2 > compared

@@ -71,12 +71,12 @@ class Findings:
                 yield finding, stored_reading(item), reading
 
     def is_compared(self, finding: Finding) -> bool:
-        """Whether its item's values are like enough to the new ones to show a change."""
+        """Whether the item's stored values can be compared with the new ones."""
         group, item = finding.group, finding.group.known
         if item is None or self._reconciliation.lacks_its_page(group):
             return False
         if item.is_removed:
-            # While variants stood for a whole product, its changes were told as theirs.
+            # A superseded product's changes were reported on its variants, so do not repeat them.
             return item.is_superseded and (bool(item.identity.variant) or not group.is_quiet)
         return not (group.is_quiet and item in self._reconciliation.regrouping.inherited)
 
@@ -94,7 +94,8 @@ class Findings:
             reading = merged(products, recipe, visit.reader, visit.language)
             url, product = visit.url or request.url, products[0]
             if best.identity.seen_in == PAGE:
-                # With the carry that it was last read with, what a listing handed down stays.
+                # Keep the values that the listing passed on, so that a recheck reads the page
+                # alike.
                 source_request = SourceRequest(
                     recipe, url, request.page, request.method, request.body, request.carry
                 )

@@ -31,7 +31,7 @@ class ListingTally:
 
     @property
     def originals(self) -> dict[int, list[int]]:
-        """Without its empty pages, and those that stand under a second address."""
+        """The listing's pages, without empty ones and copies under a second address."""
         first: dict[tuple[int, ...], int] = {}
         for key, entries in self.pages.items():
             if entries and key not in self.copies:
@@ -46,13 +46,16 @@ class ListingTally:
         return has_all and not self.is_cut_short
 
     def is_shuffled(self) -> bool:
-        """An entry that stands on two pages has pushed another off them, unless it is pinned."""
+        """Whether the order changed between fetches, so that entries may have been missed.
+
+        The sign is an entry on two pages, unless it is pinned.
+        """
         pages = self.originals.values()
         if self.total is not None or len(pages) < 2:
             return False
         counts = Counter(entry for entries in pages for entry in set(entries))
         first, *others = pages
-        # With two pages, only its place tells a pinned entry from one that was pushed along.
+        # With only two pages, a pinned entry is one that has the same position on both.
         pinned = {entry for entry, count in counts.items() if count == len(pages)}
         if len(others) == 1:
             second = others[0]

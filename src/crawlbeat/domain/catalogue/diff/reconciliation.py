@@ -1,4 +1,7 @@
-"""Which items a crawl saw, and which it did not. It needs no item's values."""
+"""Pairs a crawl's sightings with the stored items, and lists what is left on each side.
+
+It works on summaries, so it loads no item's values.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -51,7 +54,7 @@ class Reconciliation:
             if page.target
         }
         for item in known if self.market.others else ():
-            # An older reader kept one item for all markets, under any one of its names.
+            # An older reader kept one item for all markets, so its name may be in any language.
             is_older = item.identity.reader < snapshot.reader and item.identity.sku
             if is_older and self.market.is_elsewhere(item.identity.address, item.page):
                 item.identity.name = ""
@@ -78,7 +81,10 @@ class Reconciliation:
         return self.snapshot.pages.get(item.page or 0)
 
     def lacks_its_page(self, group: Group) -> bool:
-        """Only listings showed it. They word things otherwise, so what its page said stands."""
+        """Whether only listings showed an item that is normally read from its own page.
+
+        Listings word things differently, so the item keeps its values.
+        """
         item = group.known
         if item is None or item.is_removed or item.identity.seen_in != PAGE:
             return False
@@ -95,7 +101,10 @@ class Reconciliation:
         return page.is_gone_or_moved or page.round != Round.LINKED
 
     def _only_listed_and_dead(self, groups: list[Group]) -> list[ItemSummary]:
-        """A listing can go on showing a product that nobody can buy. Takes those out."""
+        """Removes the groups that a listing still shows although their page is gone.
+
+        Returns their items.
+        """
         dead = {
             group: group.known
             for group in groups
@@ -120,7 +129,7 @@ class Reconciliation:
         return found - {page.landing.key for page in led_to} if found else found
 
     def _is_only_a_redirect_target(self, group: Group) -> bool:
-        """Another product, to which a watched one redirects, is none of the seller's."""
+        """Whether only a known item's redirect led to it. If so, it is not catalogued."""
         return not group.is_live and all(
             each.page in self._redirect_targets for each in group.sightings
         )

@@ -1,4 +1,4 @@
-"""A compact summary of everything that one crawl saw."""
+"""A compact summary of one crawl: its run, its pages and the products on them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,19 +26,19 @@ class Round(IntEnum):
     """Why a page was fetched."""
 
     LINKED = 0
-    RECHECK = 1  # a known item lives there
+    RECHECK = 1  # it is a known item's page
     CONFIRM = 2  # once more, before a change is reported
 
 
 @dataclass(slots=True, eq=False)
 class PageSummary:
-    """The most telling answer that a page gave in this crawl."""
+    """The most informative response that a page gave in this crawl."""
 
     key: int
     url: str
     task_id: int
     outcome: str
-    round: Round  # the first in which it was asked for
+    round: Round  # the earliest round that requested it
     at: float = 0.0
     is_start: bool = False
     shows_items: bool = False
@@ -50,7 +50,7 @@ class PageSummary:
     target: PageSummary | None = None  # where it redirects to
     language: str | None = None
     reason: str | None = None  # why it failed, or gave no item
-    outcome_again: str | None = None  # of the fetch that was to confirm it
+    outcome_again: str | None = None  # the outcome of the confirming fetch
 
     @property
     def landing(self) -> PageSummary:
@@ -62,7 +62,7 @@ class PageSummary:
 
     @property
     def is_gone_or_moved(self) -> bool:
-        """Whether it is dead, or leads for good to a page that is no unread product's."""
+        """Whether it is gone or permanently redirected, unless to an unreadable product page."""
         is_elsewhere = self.outcome == Outcome.MOVED and not self.landing.reason
         return self.outcome == Outcome.GONE or is_elsewhere
 
@@ -77,7 +77,8 @@ class Sighting:
     page: int  # the key of the page that showed it
     own_page: int | None  # the key of its own page
     round: Round
-    # Sightings of one dialect spell a product alike, so two spellings in it are two products.
+    # The kind of source, kind of page and language. Within one scope a product has one spelling, so
+    # two spellings mean two products.
     naming_scope: str
     currency: str
     is_sold_out: bool
@@ -157,7 +158,7 @@ class CrawlSnapshot:
         return (page for page in self.pages.values() if page.is_start)
 
     def _keep(self, page: PageSummary) -> PageSummary:
-        """A page can be asked for in several ways. The answers are joined in any order."""
+        """Merges the responses for a page that was requested several times, in any order."""
         kept = self.pages.setdefault(page.key, page)
         if page.round == Round.CONFIRM:
             kept.outcome_again = page.outcome

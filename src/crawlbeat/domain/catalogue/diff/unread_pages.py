@@ -100,7 +100,7 @@ def _suspected(snapshot: CrawlSnapshot) -> Iterator[PageSummary]:
 
 
 def _among_products(snapshot: CrawlSnapshot) -> set[int]:
-    """The links that stand between the products of a list."""
+    """The links that appear between the products of a list."""
     found: set[int] = set()
     for page in snapshot.pages.values():
         links = () if page.is_product else page.links
@@ -112,7 +112,10 @@ def _among_products(snapshot: CrawlSnapshot) -> set[int]:
 
 
 def _shape(url: str) -> str | None:
-    """None for words at the top of a site, where pages of all kinds live."""
+    """A pattern that similar URLs share.
+
+    It is None for a plain top-level path, which could be any kind of page.
+    """
     address = address_of(url)
     path = address.partition("?")[0]
     if parameters := parameters_of(address):

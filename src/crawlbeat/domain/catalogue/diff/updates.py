@@ -28,7 +28,7 @@ class Update:
 
 
 def stale_marks(comparison: Comparison) -> Iterator[Update]:
-    """All that a refused crawl writes."""
+    """Marks unconfirmed items as stale. A suspect crawl writes nothing else."""
     for batch in batches([item for item in comparison.unconfirmed if not item.is_stale]):
         items = list(comparison.findings.items(batch))
         for item in items:
@@ -43,7 +43,7 @@ class Updates:
         self._new_items = NewItems(comparison.reconciliation)
 
     def __iter__(self) -> Iterator[Update]:
-        """A product's items stay together: half of them would be misjudged after a crash."""
+        """Keeps a product's items in one batch, so that a crash never leaves it half written."""
         products: defaultdict[object, list[Finding | ItemSummary]] = defaultdict(list)
         for finding in self._comparison.findings.all:
             identity = finding.best.identity
@@ -92,7 +92,7 @@ class Updates:
         else:
             is_successor = group.known in self._reconciliation.regrouping.inherited
             verdicts = self._verdicts(finding, stored_reading(item), reading)
-            # Nobody was told of its old values.
+            # A new item's old values were never reported, so discard its changes.
             told = History() if is_new else history
             is_regrouped = is_successor or ("variant" in item.fields) != (
                 "variant" in reading.fields
@@ -101,7 +101,7 @@ class Updates:
             item.shop_id = None if is_successor else item.shop_id
         ids = (each.identity.shop_id for each in finding.sightings)
         item.shop_id = next(filter(None, ids), item.shop_id)
-        # While its old price stands, the page that gave it may have to be read once more.
+        # While a price change is held, keep the old request: its page may be read again.
         if not (source_request.is_bulk and "price" in item.evidence.held):
             item.source_request, item.listed = (
                 source_request,
@@ -134,7 +134,7 @@ class Updates:
     def _absent(self, summary: ItemSummary, item: Item, history: History) -> Item:
         absence = self._comparison.losses.absences[summary]
         at = _moment(self._comparison.losses.missed_at(summary))
-        item.digest, item.is_stale = 0, True  # so that its next sighting is looked at
+        item.digest, item.is_stale = 0, True  # makes the next crawl compare it
         if absence in _COUNTED and item.missed_run_id != self._run_id:
             item.misses, item.missed_run_id = item.misses + 1, self._run_id
             item.missed_since = item.missed_since or at

@@ -174,7 +174,8 @@ def _starts_a_price(text: str, position: int) -> bool:
 
 
 def _known(sign: str) -> str | None:
-    if sign in ("ALL", "TOP", "PEN", "CUP", "GEL", "MAD", "AMD", "MOP"):  # words, more often
+    # These are more often words than currencies.
+    if sign in ("ALL", "TOP", "PEN", "CUP", "GEL", "MAD", "AMD", "MOP"):
         return None
     return sign if currency_code(sign, "any") else None
 

@@ -17,7 +17,8 @@ from crawlbeat.domain.scheduling.cron.syntax import (
 )
 from crawlbeat.domain.scheduling.zones import zone
 
-# Greatest first. A field takes this value if it is lesser than all that are given, otherwise *.
+# Largest unit first. A field defaults to this value if it is smaller than all given ones, else to
+# *.
 _DEFAULTS = {
     "year": "*",
     "month": "1",

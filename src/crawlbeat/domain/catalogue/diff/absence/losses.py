@@ -26,7 +26,7 @@ class LossCheck:
 
     @cached_property
     def judged(self) -> dict[ItemSummary, Absence]:
-        """Without the items that another run has seen since."""
+        """The verdicts, except for items that another run has seen since."""
         return {
             item: absence
             for item, absence in self._missing.verdicts.items()
@@ -39,7 +39,7 @@ class LossCheck:
 
     @cached_property
     def _live(self) -> int:
-        """How many products there were, without those that were fading already."""
+        """How many products there were, not counting those that earlier crawls already missed."""
         absences = self._missing.verdicts
         return len(
             {
@@ -92,7 +92,7 @@ class LossCheck:
 
     @cached_property
     def absences(self) -> dict[ItemSummary, Absence]:
-        """Of the items not seen. Nothing counts towards a removal unless the shop is healthy."""
+        """The final verdict on each unseen item. Misses count only while the shop is healthy."""
         if self._metadata.is_accepted:
             return self.judged
         if not self._is_healthy:
@@ -119,7 +119,7 @@ class LossCheck:
         return [self._snapshot.pages[key] for key in listing.pages] if listing else []
 
     def _was_contradicted(self, item: ItemSummary) -> bool:
-        """Whether the second fetch failed to bear the first out."""
+        """Whether the confirming fetch had a different outcome from the first."""
         return any(
             page.outcome_again not in (None, page.outcome) for page in self.pages_that_lack(item)
         )
@@ -134,5 +134,5 @@ def home_page_of(url: str) -> str:
 
 
 def has_lost_too_much(lost: int, live: int, is_healthy: bool) -> bool:
-    """Counted in products, so that one with many variants weighs no more than any other."""
+    """Counts products, not items, so that one with many variants weighs no more than another."""
     return lost * 2 > live and (live >= SUSPECT_FROM_PRODUCTS or not is_healthy)

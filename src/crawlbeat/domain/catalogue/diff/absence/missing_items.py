@@ -1,4 +1,4 @@
-"""What a crawl learnt of each item that it did not see, and what to ask before judging."""
+"""Gathers the evidence about each item that a crawl did not see, and lists pages to recheck."""
 
 from functools import cached_property
 
@@ -26,7 +26,7 @@ class MissingItems:
         )
 
     def to_recheck(self) -> list[ItemSummary]:
-        """The items whose own pages the crawl did not come by, one for each page."""
+        """The items whose own pages the crawl did not reach, one item for each page."""
         if self._snapshot.is_locked_out and not self._reconciliation.groups:
             return []
         items = [
@@ -34,13 +34,13 @@ class MissingItems:
             for group in self._reconciliation.groups
             if group.known and self._reconciliation.lacks_its_page(group)
         ]
-        items += [item for item in self._reconciliation.unseen if item not in self._settled]
+        items += [item for item in self._reconciliation.unseen if item not in self._decided]
         wanted = (item for item in items if item.page and item.page not in self._snapshot.pages)
         return list({item.page: item for item in wanted}.values())
 
     @cached_property
     def verdicts(self) -> dict[ItemSummary, Absence]:
-        metadata, verdicts = self._metadata, dict(self._settled)
+        metadata, verdicts = self._metadata, dict(self._decided)
         for item in self._reconciliation.unseen:
             if item not in verdicts:
                 verdict = classify_absence(
@@ -52,12 +52,12 @@ class MissingItems:
         return verdicts
 
     @cached_property
-    def _settled(self) -> dict[ItemSummary, Absence]:
-        """The unseen items that need no further look."""
+    def _decided(self) -> dict[ItemSummary, Absence]:
+        """Verdicts on the unseen items that need no recheck."""
         verdicts = dict(self._reconciliation.regrouping.verdicts)
         for item in self._reconciliation.unseen if self._reconciliation.groups else ():
             identity, page = item.identity, self._reconciliation.page_of(item)
-            # With a SKU it may be the one item for all markets, and its removal is news.
+            # An item with a SKU may stand for all markets, so its removal must be reported.
             is_open = identity.sku and (page is None or page.outcome != Outcome.READ)
             if not is_open and self._reconciliation.market.is_elsewhere(
                 identity.address, item.page
@@ -67,7 +67,7 @@ class MissingItems:
 
     @cached_property
     def _linked_addresses(self) -> set[str]:
-        """Of pages without an item, whose links may differ from last time in an idle parameter."""
+        """The addresses of linked pages that gave no item, without irrelevant parameters."""
         pages = self._snapshot.pages.values() if self._reconciliation.irrelevant_parameters else ()
         empty = (page for page in pages if page.round == Round.LINKED and not page.shows_items)
         return {
@@ -77,7 +77,7 @@ class MissingItems:
 
     @cached_property
     def _seen_at(self) -> set[tuple[str, str, str]]:
-        """Each address with how it was read. Only a page has a choice of sources."""
+        """The addresses seen, each with how it was read."""
         return {_how_read(sighting.identity) for sighting in self._snapshot.sightings}
 
     @cached_property
@@ -88,7 +88,7 @@ class MissingItems:
 
     @cached_property
     def _full_listings(self) -> set[str]:
-        """Those that would have shown every entry that they have."""
+        """The listings that were read in full and in a stable order, so no entry was missed."""
         return {
             name
             for name, listing in self._snapshot.listings.items()
@@ -130,7 +130,7 @@ class MissingItems:
         )
 
     def _supersede_misreadings(self, verdicts: dict[ItemSummary, Absence]) -> None:
-        """An older reader took review forms for products, and kept a product several times."""
+        """Supersedes an older reader's mistakes: review forms read as products, and duplicates."""
         reader = self._snapshot.reader
         older = [item for item in verdicts if item.identity.reader < reader]
         if not older:

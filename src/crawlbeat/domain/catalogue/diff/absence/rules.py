@@ -1,4 +1,4 @@
-"""What it means that a crawl did not see an item. `removed` needs evidence."""
+"""Classifies an item that a crawl did not see. A removal needs evidence."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -7,31 +7,31 @@ from crawlbeat.domain.catalogue.diff.identity.evidence import ItemSummary
 from crawlbeat.domain.catalogue.diff.snapshot import PageSummary, Round
 from crawlbeat.domain.crawling.visit import Outcome
 
-# An unlinked page that answers, but shows no product, is given this many crawls and seconds.
+# An item whose unlinked page shows no product is removed after this many crawls and seconds.
 FADING_CRAWLS, FADING_SECONDS = 3, 7 * 24 * 3600
 
 
 class Absence(Enum):
     REMOVED = auto()
-    MISSED = auto()  # a second time in a row removes it
+    MISSED = auto()  # a second miss in a row removes the item
     FADING = auto()  # a soft 404, or a passing redirect elsewhere
-    UNREAD = auto()  # looked for, with no answer that says anything
+    UNREAD = auto()  # its page was requested, but the response proves nothing
     UNASKED = auto()  # the crawl ended before it was looked for
-    SUPERSEDED = auto()  # other items stand for it, or it is no part of this seller's market
-    WAITING = auto()  # its page now shows it divided otherwise; a second time settles that
+    SUPERSEDED = auto()  # other items replace it, or it belongs to another market
+    WAITING = auto()  # its page now shows other variants; a second crawl must confirm that
     SOLD_OUT = auto()  # its page shows no variants any more, only that none is left
 
 
 @dataclass(frozen=True, slots=True)
 class AbsenceEvidence:
-    """What a crawl learnt of the place where an item was last seen."""
+    """What a crawl found on the page or listing where an item was last seen."""
 
     page: PageSummary | None
     # Its page or listing was read in full, in the same way as before, and showed only others.
     shows_only_others: bool
     # Something still links it, or a page that could not be read may show it at a new address.
     may_be_listed: bool
-    # It has no page of its own, and a crawl without a fault no longer came by its listing.
+    # It has no page of its own, and a crawl without failures no longer reached its listing.
     is_cut_off: bool = False
     # Its siblings were seen, in a source that may leave out those that are sold out.
     shows_siblings: bool = False
@@ -47,7 +47,7 @@ def classify_absence(item: ItemSummary, found: AbsenceEvidence, run_id: int, now
     page = found.page
     if page and page.is_gone_or_moved:
         is_sure = page.round != Round.LINKED and not found.may_be_listed
-        # A redirect to a page without items may lead to the product's own, on a bad day.
+        # A redirect to a page without items may be the product's new page, failing for now.
         is_sure &= page.target is None or page.target.shows_items
         return Absence.REMOVED if is_sure else twice
     if found.shows_only_others:

@@ -1,1 +1,4 @@
-"""Which product a sighting shows. `grouping` joins sightings, and `matching` finds their items."""
+"""Decides which product a sighting shows. It does no I/O.
+
+`grouping` joins the sightings of one product, and `matching` finds each group's stored item.
+"""

@@ -1,4 +1,4 @@
-"""The evidence of which product something is, alike for sightings and for stored items."""
+"""The fields that identify a product, in one form for sightings and for stored items."""
 
 import re
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ class Identity:
     """Missing text is empty."""
 
     address: str  # of its own page or, if it has none, of its listing
-    declared: str  # the address that it gives itself
+    declared: str  # the address that its page or markup declares
     shop_id: str
     variant: str
     sku: str
@@ -50,7 +50,7 @@ class Identity:
         return self.is_preselected and bool(known.variant) and self.has_other_id(known)
 
     def is_read_like(self, other: Identity) -> bool:
-        """Whether a difference between the two cannot come from how they were read."""
+        """Whether both were read the same way, so that any difference is real."""
         is_same_source = self.source == other.source or not (self.source and other.source)
         return (self.seen_in, self.reader) == (other.seen_in, other.reader) and is_same_source
 
@@ -86,7 +86,7 @@ def identity_of(
 
 @dataclass(slots=True, eq=False)
 class ItemSummary:
-    """As little of an item as the comparison needs, so that a whole catalogue fits in memory."""
+    """The few fields of an item that matching needs, so that a whole catalogue fits in memory."""
 
     id: int
     identity: Identity
@@ -98,7 +98,7 @@ class ItemSummary:
     misses: int
     missed_run_id: int | None
     missed_since: float | None
-    waiting_run_id: int | None  # the run that first found its page divided otherwise
+    waiting_run_id: int | None  # the run that first found other variants on its page
     is_sold_out: bool
     is_stale: bool
     is_removed: bool
@@ -146,7 +146,7 @@ def plain_name(name: str | None) -> str:
 
 
 def are_alike(one: str, other: str) -> bool:
-    """Whether one plain name could be the other, reworded. A missing name contradicts none."""
+    """Whether one plain name could be a rewording of the other. A missing name matches any."""
     if not one or not other or one == other:
         return True
     one, other = one[:_LONGEST], other[:_LONGEST]

@@ -16,13 +16,13 @@ from crawlbeat.domain.catalogue.diff.snapshot import Round, Sighting
 
 @dataclass(slots=True, eq=False)
 class Group:
-    """The sightings of one product or variant, and what is made of them."""
+    """The sightings of one product or variant, and the stored item that they match."""
 
     sightings: list[Sighting]
-    is_canonical: bool = True  # the URL that it gives itself is believed
+    is_canonical: bool = True  # its declared URL is trusted
     known: ItemSummary | None = None
     is_variant_of_known: bool = False  # several of its siblings are items already
-    is_quiet: bool = False  # it is a known product, read another way, and so no news
+    is_quiet: bool = False  # it is a known product read another way, so it is not announced
 
     @property
     def identity(self) -> Identity:
@@ -38,12 +38,12 @@ class Group:
 
 
 Key = Callable[[Identity], Hashable]
-Claim = tuple[Hashable, Hashable]  # a question and its answer
+Claim = tuple[Hashable, Hashable]  # what is claimed, such as the SKU, and its value
 Test = Callable[[list[Group]], bool]
 
 
 def group_sightings(sightings: Iterable[Sighting], redirects: Mapping[str, str]) -> list[Group]:
-    """`redirects` leads from one address to another. The evidence goes in falling weight."""
+    """Joins sightings by the strongest evidence first. `redirects` maps old addresses to new."""
     groups = [Group([sighting]) for sighting in sightings]
     groups = _join(groups, lambda i: (i.address, i.shop_id, i.variant, i.sku, i.name), _any)
     groups = _join(groups, lambda i: i.shop_id, _agree)
@@ -104,7 +104,7 @@ def _any(groups: list[Group]) -> bool:
 
 
 def _are_unanimous(groups: list[Group], claims: Callable[[Sighting], Iterable[Claim]]) -> bool:
-    """Each group's first answer counts."""
+    """Whether no two groups make conflicting claims. Within a group, the first claim counts."""
     answers: dict[Hashable, Hashable] = {}
     for group in groups:
         its: dict[Hashable, Hashable] = {}
@@ -133,7 +133,7 @@ def _agree(groups: list[Group]) -> bool:
 
 
 def _agree_on_one_page(groups: list[Group]) -> bool:
-    """Listings shorten a name in different ways, which matters only if it is all there is."""
+    """Listings shorten names in different ways, so names must match only if a group has no page."""
     if all(group.identity.has_page for group in groups):
         names = [group.identity.name for group in groups if group.identity.seen_in == LISTED]
         # Rows of a price list may all link to one contact form.
@@ -142,9 +142,9 @@ def _agree_on_one_page(groups: list[Group]) -> bool:
 
 
 def _cost_the_same(groups: list[Group]) -> bool:
-    """On weak evidence, two pages are two products if their prices differ, or their own names.
+    """Whether weakly linked groups also agree on price and slug.
 
-    A page's own name is the end of its address, if its canonical link confirms that.
+    A slug is the last part of an address. It counts only if the page's canonical link confirms it.
     """
 
     def claims(sighting: Sighting) -> Iterator[Claim]:
@@ -166,7 +166,7 @@ def _slug_and_name(identity: Identity) -> Hashable:
 
 
 def _is_one_page_in_two_folders(groups: list[Group]) -> bool:
-    """They show one picture, or the product has moved and only one of them is still linked."""
+    """Whether the pages share a picture, or the product moved and only one is still linked."""
     firsts = [group.sightings[0] for group in groups]
     pictures = {each.picture for each in firsts}
     has_moved = sum(each.round == Round.LINKED for each in firsts) == 1
@@ -192,13 +192,13 @@ def _are_translations(one: Sighting, other: Sighting) -> bool:
 
 
 def _are_parts_of_a_recipe(one: Sighting, other: Sighting) -> bool:
-    """A recipe may read one item from two kinds of page, which word its name apart."""
+    """A recipe may read one item from two kinds of page that word its name differently."""
     kinds = {one.naming_scope.split(" ")[1], other.naming_scope.split(" ")[1]}
     return len(kinds - {""}) == 2 and one.identity.sku == other.identity.sku != ""
 
 
 def _without_summaries(groups: list[Group], redirects: Mapping[str, str]) -> list[Group]:
-    """A listing shows as one entry a product whose own page has variants, or words it apart."""
+    """Drops the listing entries that only summarise a product which was read from its own page."""
     entries = [
         group
         for group in groups
@@ -222,7 +222,7 @@ def _without_summaries(groups: list[Group], redirects: Mapping[str, str]) -> lis
 
 
 def _distrust_shared_canonicals(groups: list[Group]) -> None:
-    """An address that the pages of different products give as theirs belongs to one at most."""
+    """Ignores a canonical URL that several products declare, since it cannot identify them."""
     claimed_by: dict[str, set[str]] = {}
     for group in groups:
         identity = group.identity

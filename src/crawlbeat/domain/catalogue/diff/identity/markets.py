@@ -1,4 +1,4 @@
-"""One seller is one market: what belongs to the shop's other languages and currencies."""
+"""Filters out the shop's other languages and currencies, since one seller is one market."""
 
 from collections import Counter
 
@@ -23,7 +23,7 @@ class MarketFilter:
         self._parameters = {mark for mark in marks if "//" not in mark}
 
     def is_elsewhere(self, address: str, page: int | None) -> bool:
-        """For a page that the crawl was not led to, or one in a folder of another currency."""
+        """Whether an address is in another market. A linked page is so only if its folder is."""
         if _folder(address) in self._folders:
             return True
         found = self._snapshot.pages.get(page or 0)
@@ -37,7 +37,7 @@ class MarketFilter:
         return bool(self.others and here and there and here[:2] != there[:2])
 
     def _find_folders(self, linked: list[Sighting]) -> None:
-        """Nothing but the currency or the language of their pages marks some markets."""
+        """Finds the market folders that only their pages' currency or language reveals."""
         marks = [(each, self._foreign_mark(each)) for each in linked]
         if not any(mark for _, mark in marks):
             return
@@ -48,7 +48,7 @@ class MarketFilter:
             folder = _folder(each.identity.address)
             if not mark or not folder or folder in own_folders:
                 continue
-            # A category's pages can be misread too, but they repeat no other product.
+            # A category's currency can be misread too, but only a market repeats other products.
             is_locale = mark == each.currency and 2 <= len(folder) <= _LONGEST_FOLDER
             if is_locale or not keys.isdisjoint(_twin_keys(each.identity)):
                 self._folders.add(folder)
@@ -67,7 +67,7 @@ def _twin_keys(identity: Identity) -> set[str]:
 
 
 def _main_currency(snapshot: CrawlSnapshot, linked: list[Sighting]) -> str:
-    """That of the products that the start page shows or links, in its language."""
+    """The commonest currency among the products on or linked from the start page."""
     currencies = Counter(each.currency for each in linked if each.currency)
     if len(currencies) > 1:
         linked = [

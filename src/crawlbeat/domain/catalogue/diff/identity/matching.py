@@ -10,7 +10,10 @@ from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 
 @dataclass(frozen=True, slots=True)
 class _Rule:
-    """An item and a group match if they alone share a key. The key gets one of their addresses."""
+    """An item and a group match if they alone share a key.
+
+    `key` takes an identity and an address.
+    """
 
     key: Callable[[Identity, str], Hashable]
     test: Callable[[Identity, Identity], bool] = lambda item, seen: True
@@ -102,7 +105,7 @@ class _Matcher:
                 if found is None or found[0].known or (rule.is_weak and len(candidates) > 1):
                     continue
                 group, seen = found
-                # Of duplicates, the one at the product's own address goes on.
+                # Among duplicate items, keep the one at the product's declared address.
                 item = min(candidates, key=lambda each: each.identity.address != seen.declared)
                 if (
                     item in items

@@ -14,7 +14,10 @@ _NOISE = 0.1
 def drop_irrelevant_parameters(
     seen: Sequence[Identity], known: Sequence[Identity]
 ) -> frozenset[str]:
-    """Takes them out of every address, such as a link's per-visit token or its category."""
+    """Removes such parameters from every address, in place, and returns their names.
+
+    Examples are a per-visit token and the category that a link came from.
+    """
     everything = [*seen, *known]
     if not any("?" in each.address for each in everything):
         return frozenset()

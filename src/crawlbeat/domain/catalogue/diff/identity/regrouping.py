@@ -1,4 +1,7 @@
-"""Items and sightings that are left over because a product is now divided or read otherwise."""
+"""Pairs the leftover items and groups of a product whose variants or source have changed.
+
+Without this, a product that gains variants would be reported as removed and as new.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +16,8 @@ from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 @dataclass(slots=True)
 class Regrouping:
     verdicts: dict[ItemSummary, Absence] = field(default_factory=dict)
-    inherited: set[ItemSummary] = field(default_factory=set)  # a group goes on as this item
+    # Items whose history a group takes over.
+    inherited: set[ItemSummary] = field(default_factory=set)
     ignored: set[Group] = field(default_factory=set)
 
 
@@ -55,7 +59,7 @@ def regroup(
             unseen_at[moved_to].append(item)
     for address, shown in groups_at.items():
         if len(shown) > 1 or address in unseen_at:
-            _PageRegrouper(result, shown, unseen_at.get(address, []), recipe, run_id).settle()
+            _PageRegrouper(result, shown, unseen_at.get(address, []), recipe, run_id).regroup()
     return result
 
 
@@ -66,9 +70,9 @@ def _family(identity: Identity) -> tuple[str, bool]:
 
 
 def _look_alikes(groups: Sequence[Group]) -> set[Group]:
-    """A few variants have addresses that a shop happens to link, such as colours on a card.
+    """Finds variants that only duplicate a sibling's name, code, price and stock.
 
-    One that shows the same name, code, price and stock as a sibling would only be a duplicate.
+    Shops link a few variants directly, such as the colours on a card.
     """
     chosen = [group for group in groups if group.identity.is_preselected and group.identity.group]
     chosen.sort(key=lambda group: not group.is_live)
@@ -91,13 +95,13 @@ def _live_sightings(groups_at: Mapping[str, list[Group]]) -> dict[tuple[str, ...
 
 
 def _slot(address: str, identity: Identity) -> tuple[str, ...]:
-    """What duplicates have in common."""
+    """A key that duplicates share."""
     return address, identity.name or identity.sku, identity.variant
 
 
 @dataclass
 class _PageRegrouper:
-    """What one address shows now, and the live items there that it does not show."""
+    """Pairs the groups at one address with the live items there that no group matched."""
 
     result: Regrouping
     groups: list[Group]
@@ -105,7 +109,7 @@ class _PageRegrouper:
     recipe: int
     run_id: int
 
-    def settle(self) -> None:
+    def regroup(self) -> None:
         self._prefer_bulk()
         kept = [group for group in self.groups if group.is_live]
         added = [group for group in self.groups if not group.is_live]
@@ -122,7 +126,7 @@ class _PageRegrouper:
             first.source in item.former_sources and item.identity.reader == first.reader
             for item in before
         )
-        # So would an older reader that told its variants apart in the same source.
+        # An older reader that found several variants in this source would have found these too.
         is_familiar |= len(kept) > 1 and all(
             (item.recipe, item.identity.source) == (self.recipe, first.source) for item in before
         )
@@ -134,7 +138,7 @@ class _PageRegrouper:
             self.result.verdicts[self.unseen[0]] = Absence.SUPERSEDED
             return
         if kept or self._are_other_products(added):
-            # A parent that stood for its variants, or an old reader's idea of them.
+            # The variants replace their parent item, or an older reader's version of them.
             for item in self.unseen if is_reread and added[0].identity.variant else ():
                 if not item.identity.variant and not item.identity.sku:
                     self.result.verdicts[item] = Absence.SUPERSEDED
@@ -181,10 +185,10 @@ class _PageRegrouper:
     def _transfer_history(
         self, items: list[ItemSummary], added: list[Group], keeps_others: bool = False
     ) -> None:
-        """A product goes on as one of its variants, or the reverse, so that its history does."""
+        """Moves a product's history to one of its variants, or a variant's to the product."""
         pairs = [(item, group) for item in items for group in added if group.known is None]
         if len(pairs) < len(items) * len(added) and not keeps_others:
-            # They were there before, and have histories of their own.
+            # These groups already have items with their own histories.
             self.result.verdicts |= dict.fromkeys(items, Absence.SUPERSEDED)
         elif pairs:
             item, group = min(pairs, key=lambda pair: _distance(pair[0].identity, pair[1].identity))
@@ -193,6 +197,6 @@ class _PageRegrouper:
 
 
 def _distance(old: Identity, new: Identity) -> tuple[bool, bool, Decimal]:
-    """The one with its code, else with its price, else the cheapest, which a page shows first."""
+    """Prefers the same code, then the same price, then the cheapest, which pages show first."""
     prices = [Decimal(each.price or "Infinity") for each in (old, new)]
     return old.sku != new.sku, prices[0] != prices[1], sum(prices, Decimal(0))

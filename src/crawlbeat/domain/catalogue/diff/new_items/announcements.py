@@ -7,8 +7,8 @@ from crawlbeat.domain.catalogue.diff.identity.evidence import BULK, PAGE, Identi
 from crawlbeat.domain.catalogue.diff.identity.grouping import Group
 from crawlbeat.domain.catalogue.diff.reconciliation import Reconciliation
 
-# Another reader or other headers may find links that the last crawl did not. If there are more
-# strangers than this count and this share of the catalogue, that is what happened.
+# A new reader or new headers may find links that the last crawl missed. If the unmatched products
+# exceed both this count and this share of the catalogue, assume so and announce none.
 _PLAUSIBLE = (10, 0.5)
 _PLAUSIBLE_AFTER_SUMMARY = (2, 0.05)
 
@@ -24,11 +24,13 @@ class NewItems:
         if item is None:
             return group in self._new_groups
         if item.is_removed:
-            return not item.is_superseded  # its removal was told, so its return is
+            return not item.is_superseded  # its removal was reported, so report its return
         return item.may_be_new and self._new_pages.was_missed_as_new(group, item.first_seen_at)
 
     def may_prove_new(self, group: Group) -> bool:
-        """Of a stranger that is not announced: a place that went unread might have shown it."""
+        """Whether an unannounced group may yet prove new, because a page that could list it was
+        unread.
+        """
         history = self._reconciliation.history
         if not history.baseline or self._is_reread:
             return False
@@ -45,7 +47,7 @@ class NewItems:
         found = {group for group in unmatched if self._new_pages.is_new(group)}
         if baseline.is_summary:  # the old reader may have seen their pages, and found no price
             found = {group for group in found if group.identity.price}
-        if baseline.reader == 1:  # it asked for these in UTF-8, whatever the page's charset
+        if baseline.reader == 1:  # reader 1 encoded every query as UTF-8, so it missed these
             found = {g for g in found if not self._was_misspelled(g)}
         return found if self._are_plausible(found, baseline.is_summary) else set()
 
@@ -69,7 +71,7 @@ class NewItems:
         return "\ufffd" in unquote(group.identity.address.partition("?")[2])
 
     def _is_known_product(self, group: Group) -> bool:
-        """Whether an item stood for it too, until this crawl told the two apart."""
+        """Whether an existing item covered this product until this crawl told the two apart."""
         identity = group.identity
         twins = self._twins.get((identity.sku, identity.name, identity.variant), ())
         if group.is_quiet or any(not identity.has_other_id(twin) for twin in twins):

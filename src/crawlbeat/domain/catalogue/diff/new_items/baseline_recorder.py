@@ -13,7 +13,7 @@ from crawlbeat.domain.common.url_keys import address_of
 from crawlbeat.domain.common.urls import parameters_of, without_parameters
 from crawlbeat.domain.crawling.visit import READER_VERSION, Outcome
 
-# Places that a crawl did not come by are kept, up to this many or twice as many as it did.
+# Pages that a crawl did not reach are kept: this many, or twice as many as it recorded.
 KEPT_PAGES = 5000
 # A listing that repeats entries is known in full once a reading adds no more than this share.
 _SETTLED = 0.02
@@ -64,7 +64,8 @@ class BaselineRecorder:
                     recorded[key] = old._replace(is_new=self._new_pages.turned_up_new(key))
         for page in snapshot.pages.values():
             if "?" in page.url and (before := recorded.get(page.key)) and not before.read_at:
-                # Next time its link may carry another token, which is then known to be idle.
+                # Its link may carry another token next time, so record it without each parameter
+                # too.
                 for key in _without_each_parameter(page.url):
                     if key not in snapshot.pages and not self._earlier.get(key, UNSEEN).read_at:
                         recorded.setdefault(key, self._earlier.get(key, before))
@@ -78,7 +79,7 @@ class BaselineRecorder:
         return {key for each in self._snapshot.listings.values() for key in each.next_pages}
 
     def _unsettled_listings(self) -> set[str | None]:
-        """Those that repeat entries, and may still hide some that no reading has shown."""
+        """The shuffled listings that may still hide entries which no crawl has seen."""
         found: set[str | None] = set()
         shown = [
             each.page
@@ -102,7 +103,10 @@ class BaselineRecorder:
         return found
 
     def _new_page_breaks(self, unsettled: set[str | None]) -> dict[int, int]:
-        """A listing that shifts between two fetches drops an entry without a trace."""
+        """Each page's last entry, for listings read for the first time.
+
+        A listing that shifts between two fetches silently drops the entry after it.
+        """
         page_breaks = {}
         for name, listing in self._snapshot.listings.items():
             is_first_reading = not any(key in self._earlier for key in listing.pages)

@@ -1,7 +1,7 @@
-"""Whether an item that a catalogue lacks is new in the shop, or was only never found.
+"""Finds the pages and listing entries that are new in the shop.
 
-It is new if a place that was read in full before now has it, and no earlier crawl saw it anywhere.
-A page that is new in this sense passes that on to what it links, as a new category does.
+A page is new if no earlier crawl saw it, and a page that was read in full before now links it. What
+a new page links is new too, such as the products of a new category.
 """
 
 from collections import deque
@@ -19,7 +19,7 @@ class NewPages:
     def __init__(
         self, snapshot: CrawlSnapshot, history: PageHistory, unmatched: Collection[Group]
     ) -> None:
-        """`strangers` are the groups that no item stands for."""
+        """`unmatched` holds the groups that match no stored item."""
         self._snapshot, self._history, self._earlier = snapshot, history, history.earlier
         self.unmatched = unmatched
 
@@ -44,7 +44,9 @@ class NewPages:
         return any(not before.is_new and before.times_dead < 2 for before in earlier)
 
     def was_missed_as_new(self, group: Group, first_seen_at: float) -> bool:
-        """Whether a place has it whose last reading, before it was first seen, did not."""
+        """Whether a page now lists it that did not when last read in full, before it was first
+        seen.
+        """
         keys = {key for each in group.sightings for key in (each.page, each.own_page)}
         return any(
             read_at < first_seen_at
@@ -70,7 +72,7 @@ class NewPages:
 
     @cached_property
     def _earlier_readings(self) -> dict[int, list[float]]:
-        """For each page: when the places that are it or link it were last read in full."""
+        """For each page: when it, and each page that links it, was last read in full."""
         found: dict[int, list[float]] = {}
         for key, read_at in self._history.read_before.items():
             page = self._snapshot.pages[key]
@@ -79,7 +81,10 @@ class NewPages:
         return found
 
     def _is_new_page(self, key: int) -> bool:
-        """For a product's page. One that was dead twice was really not there."""
+        """Whether a product's page is new.
+
+        One that answered 404 twice and is back counts as new.
+        """
         return self.turned_up_new(key) or self._earlier.get(key, UNSEEN).times_dead >= 2
 
     def _is_new_entry(self, sighting: Sighting) -> bool:
@@ -88,13 +93,16 @@ class NewPages:
         return sighting.page in self._history.read_before or self._links_are_new(sighting.page)
 
     def _links_are_new(self, key: int) -> bool:
-        """What a dead or unread page hid is not new, unless the page itself is."""
+        """Whether the page is new and was never read.
+
+        An old unread page may have hidden old links.
+        """
         before = self._earlier.get(key)
         return key in self._found if before is None else before.is_new and not before.read_at
 
     @cached_property
     def _found(self) -> set[int]:
-        """The pages that no earlier crawl saw, and that a place which was read in full leads to."""
+        """The pages that no earlier crawl saw, linked from a page that was read in full before."""
         pages, found = self._snapshot.pages, set[int]()
         listed = {key for page in pages.values() if not page.is_product for key in page.links}
         awaited = (key for key in pages if key in self._earlier and self._links_are_new(key))
@@ -117,14 +125,14 @@ class NewPages:
         return found
 
     def _redirects_to_new(self, page: PageSummary) -> bool:
-        """Whether it is an awaited link that redirects, so that its target is as new as it is."""
+        """Whether it is a new, so far unread link that redirects. Its target is then new too."""
         return (
             page.target is not None and page.key in self._earlier and self._links_are_new(page.key)
         )
 
     @cached_property
     def _at_page_breaks(self) -> set[int]:
-        """The pages of the entries that stand where a listing's only reading turned a page."""
+        """The entries right after a page break, which a listing's first reading can miss."""
         found: set[int] = set()
         for listing in self._snapshot.listings.values():
             page_breaks = {

@@ -1,4 +1,4 @@
-"""A crawl's pages beside the baseline: which were read in full, now and before."""
+"""Says which pages and listings were read in full, by this crawl and by earlier ones."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -39,7 +39,7 @@ class PageHistory:
         if page is None or page.landing.outcome != Outcome.READ or not page.has_content:
             return False
         if page.target and (page.outcome != Outcome.MOVED or page.target.is_start):
-            return False  # what stands at this address was not shown
+            return False  # the redirect hid this address's own content
         if page.round != Round.LINKED and not page.links and not page.listing:
             return False  # the links of a recheck are not looked at
         listing = page.landing.listing
@@ -68,7 +68,7 @@ class PageHistory:
 
     @cached_property
     def read_before(self) -> dict[int, float]:
-        """When each place of this crawl was last read in full. A listing's pages count as one."""
+        """When each page of this crawl was last read in full. A listing's pages count as one."""
         pages = self._snapshot.pages
         if self.baseline and self.baseline.is_summary:
             return {key: 0.0 for key, page in pages.items() if not page.is_product}
@@ -86,7 +86,7 @@ class PageHistory:
 
     @cached_property
     def has_skipped_a_page(self) -> bool:
-        """Whether a place that the last crawl read could not be read this time."""
+        """Whether a page that the last crawl read could not be read this time."""
         times = [before.read_at for before in self.earlier.values() if before.read_at]
         latest = max(times, default=0.0)
         return any(
@@ -96,7 +96,7 @@ class PageHistory:
 
     @cached_property
     def may_hide_a_product(self) -> bool:
-        """Whether a listing was read with gaps, or a page not at all that is new or once was."""
+        """Whether a listing was read with gaps, or a new or formerly readable page went unread."""
         if any(listing.is_shuffled() for listing in self._snapshot.listings.values()):
             return True
         for key, page in self._snapshot.pages.items():
@@ -116,7 +116,7 @@ class PageHistory:
         return {name for name, each in self._snapshot.listings.items() if self.is_whole(each)}
 
     def _still_holds(self, baseline: Baseline, known: Sequence[ItemSummary]) -> bool:
-        """Another recipe, or another language, has other links."""
+        """Whether the baseline still applies. Another recipe or language finds other links."""
         before, now = baseline.language, self._snapshot.language
         if before and now and before[:2] != now[:2]:
             return False

@@ -38,7 +38,10 @@ def values_by_source(reading: Reading, name: str) -> dict[str, str]:
 
 
 def ranked(group: Group, currency: str) -> list[Sighting]:
-    """Best first, whatever order the pages came in. A page's last fetch stands for the page."""
+    """Sorts sightings best first, whatever order they came in.
+
+    A confirming fetch replaces the first.
+    """
     if len(group.sightings) == 1:
         return group.sightings
     usual = group.known.page if group.known else None

@@ -18,10 +18,10 @@ _SLACK = Decimal("0.001")
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """The ratios that explain most pairs, the commonest first. There is one for each tax rate."""
+    """The ratios between old and new prices, commonest first. Each tax rate gives one."""
 
     ratios: tuple[Decimal, ...]
-    example: Pair  # of the commonest
+    example: Pair  # a pair with the commonest ratio
     share: float  # of the pairs that they explain
 
     def explains(self, old: Decimal, new: Decimal) -> bool:
@@ -59,7 +59,7 @@ def is_another_unit(old: Decimal, new: Decimal) -> bool:
 
 
 def scaled(price: Decimal, ratio: Decimal, like: Decimal) -> Decimal:
-    """With the decimals of the price that it is compared with."""
+    """Multiplies a price by the ratio, and rounds it to as many decimals as `like` has."""
     return price if ratio == ONE else round(price * ratio, max(-int(like.as_tuple().exponent), 0))
 
 

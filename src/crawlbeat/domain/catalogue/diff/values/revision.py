@@ -1,4 +1,4 @@
-"""Lays a new reading over an item, and says what of it is a change and what a correction."""
+"""Applies a new reading to an item, and records its changes and corrections."""
 
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -35,9 +35,10 @@ def revise(
     *,
     is_regrouped: bool = False,
 ) -> None:
-    """A field that is read for the first time has not changed, and an unread one stays.
+    """Updates the item. A field read for the first time is no change, and an unread one is kept.
 
-    A regrouped item has turned from a product into a variant or back, and so is named otherwise.
+    A regrouped item turned from a product into a variant or back, so a new name is no change
+    either.
     """
     old = stored_reading(item)
     is_reread = (old.evidence.reader, old.recipe) != (new.evidence.reader, new.recipe)
@@ -58,7 +59,7 @@ def revise(
     item.sources = {n: source for n, source in new.sources.items() if n not in withheld}
     item.sources |= {name: old.sources[name] for name in kept if name in old.sources}
     item.is_stale = any(name in kept for name in _JUDGED_APART)
-    # While the old price stands, so does what says how it was read.
+    # While the old price is kept, keep the evidence of how it was read.
     evidence = old.evidence if "price" in kept else new.evidence
     item.evidence = replace(
         evidence,
@@ -146,7 +147,10 @@ def _disputed(old: Reading, new: Reading, verdicts: dict[str, Verdict]) -> dict[
 
 
 def _usual_price(old: Reading, item: Item, verdict: Verdict) -> dict[str, str]:
-    """So that a price which moves while the shop shows another currency is reported on return."""
+    """Remembers the price in the usual currency while the shop shows another.
+
+    A move in between is then reported when the usual currency returns.
+    """
     was, now = old.fields.get("currency"), item.fields.get("currency")
     if isinstance(verdict, Changed) or now in old.evidence.usual_price:
         return {}

@@ -25,7 +25,7 @@ _NEARLY_ALL = 0.8
 
 @dataclass(frozen=True, slots=True)
 class Changed:
-    old: str  # as the new reading would have given it
+    old: str  # the old value, in the new reading's currency and tax basis
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,13 +79,16 @@ def reading_change(old: Reading, new: Reading, name: str) -> ReadingChange | Non
 
 
 class ChangeClassifier:
-    """First it is shown every item that differs, and then it judges each against the rest."""
+    """Tells changes from corrections.
+
+    Call `observe` for every item first, since each verdict depends on how the other items moved.
+    """
 
     def __init__(self, compared: int) -> None:
         self._compared = compared  # how many known items the crawl saw
         self._pairs: defaultdict[ReadingChange, list[Pair]] = defaultdict(list)
         self._read_both_ways: defaultdict[ReadingChange, list[Pair]] = defaultdict(list)
-        # The switches at which some page showed its price and did not call it net.
+        # The reading changes for which some page showed its price without calling it net.
         self._shown: set[ReadingChange] = set()
         self._stock: defaultdict[ReadingChange, Counter[tuple[str, str]]] = defaultdict(Counter)
 
@@ -124,7 +127,7 @@ class ChangeClassifier:
         if _is_sale(old, new) or _is_sale(new, old):
             return as_it_was
         if not switch.is_reread and is_another_unit(before, after):
-            return as_it_was  # one of the two is wrong, and this one is checked
+            return as_it_was  # one price is wrong; calling it a change gets the page fetched again
         if switch.is_reread and was_misread(old, new):
             return Corrected(switch.reason)
         if verdict := self._related(old, new, switch):
@@ -204,13 +207,15 @@ class ChangeClassifier:
         return is_labelled or len(self._pairs[switch]) * 2 > self._compared
 
     def _is_disordered(self, switch: ReadingChange) -> bool:
-        """Whether most prices differ, each in a way of its own, as no repricing makes them."""
+        """Whether most prices differ with no common ratio, which suggests misreading, not
+        repricing.
+        """
         pairs = self._pairs[switch]
         moved = sum(old != new for old, new in pairs)
         return moved >= FEW and moved * 2 > self._compared and find_relation(pairs) is None
 
     def _inferred(self, switch: ReadingChange) -> Relation | None:
-        """From old and new prices alone, so the ratio may also be a shop-wide change."""
+        """Infers a ratio from old and new prices alone. It may also be a real shop-wide change."""
         relation = find_relation(self._pairs[switch])
         if relation is None or switch.new_currency or switch.is_other_recipe:
             return relation
@@ -224,7 +229,7 @@ class ChangeClassifier:
 
 
 def _retaxed(old: Reading, new: Reading, switch: ReadingChange) -> Verdict:
-    """For an item whose shop gives no relation between the two bases."""
+    """The verdict on a changed tax basis, when the other items give no common ratio."""
     before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
     is_up = new.evidence.tax == "gross" or old.evidence.tax == "net"
     if is_tax(before, after) and (after > before) == is_up:
@@ -244,7 +249,7 @@ def _have(old: Reading, new: Reading, name: str) -> bool:
 
 
 def _is_shown_both_times(old: Reading, new: Reading) -> bool:
-    """The page itself is the truth, whichever source was named for it."""
+    """Whether both prices were visible on the page, which outranks any change of source."""
     if any(each.sources["price"].startswith(LISTING) for each in (old, new)):
         return False
     is_taxed = any(each.evidence.tax == "gross" for each in (old, new))
@@ -263,7 +268,7 @@ def _by_a_common_source(old: Reading, new: Reading, switch: ReadingChange) -> Ve
     said, says = values_by_source(old, "price"), values_by_source(new, "price")
     before, after = Decimal(old.fields["price"]), Decimal(new.fields["price"])
     for source in (switch.old_source, switch.new_source, *said):
-        # These two give whatever the reader, the recipe or the tax basis makes of a page.
+        # Visible text and recipe fields vary with the reader, recipe and tax basis.
         is_unstable = source.removeprefix(LISTING) == TEXT or old.recipe != new.recipe
         if source not in said or source not in says:
             continue
