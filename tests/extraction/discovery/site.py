@@ -4,7 +4,7 @@ import json
 from collections import deque
 from dataclasses import dataclass, field
 
-from crawlbeat.application.crawling.frontier import identity_of, payload_of
+from crawlbeat.application.crawling.frontier import fingerprint, request_for
 from crawlbeat.domain.common.url_keys import canonical
 from crawlbeat.domain.common.urls import absolute
 from crawlbeat.domain.common.web import WebResponse
@@ -57,7 +57,7 @@ def crawl(start, fetch):
     def add(follows, depth):
         for follow in follows:
             assert len(follow.page) <= 64
-            carry, identity = json.dumps(follow.carry), identity_of(payload_of(follow, 0))
+            carry, identity = json.dumps(follow.carry), fingerprint(request_for(follow, 0))
             for url in follow.urls:
                 if (key := (canonical(url), identity)) not in seen:
                     seen.add(key)
