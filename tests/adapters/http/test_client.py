@@ -138,7 +138,7 @@ async def test_a_slow_drip_ends_at_the_deadline(client, server):
 
 async def test_waiting_for_a_turn_is_outside_the_deadline(client, server):
     request = WebRequest(server.url(), timeout=0.5)
-    assert (await client.send(request, turn=lambda: asyncio.sleep(0.6))).status == 200
+    assert (await client.send(request, wait_to_send=lambda: asyncio.sleep(0.6))).status == 200
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
 import asyncio
 
+import orjson
 import pytest
 
 from crawlbeat.adapters.files.workflows.document import workflow_from
 from crawlbeat.adapters.readers.pool import Readers
+from crawlbeat.domain.catalogue.item import Availability
+from crawlbeat.domain.common.codec import decode, encode
 from crawlbeat.domain.common.web import WebResponse
-from crawlbeat.domain.crawling.pages import PageRequest, Seller
+from crawlbeat.domain.crawling.pages import PageReading, PageRequest, Seller
 from crawlbeat.domain.execution.failures import TaskFailure
 
 URL = "https://shop.example/p"
@@ -29,3 +32,20 @@ async def test_a_page_that_takes_too_long_fails_alone():
             await slow
     finally:
         await readers.close()
+
+
+async def test_availability_leaves_a_reader_and_is_stored_as_plain_text():
+    pages = {"product": {"items": {"fields": {"sku": "b", "availability": "i"}}}}
+    crawl = workflow_from({"name": "x", "steps": [{"name": "x", "crawl": {"pages": pages}}]})
+    readers = Readers()
+    read = readers.reader_for(crawl.steps[0].crawl, Seller("x", URL))
+    response = WebResponse(URL, 200, b"<b>A1</b><i>Sold out</i>", "text/html")
+    try:
+        reading = await read(PageRequest(URL, "product"), response, False)
+    finally:
+        await readers.close()
+
+    stored = orjson.loads(orjson.dumps(encode(reading)))
+    assert reading.products[0].fields["availability"] == Availability.OUT_OF_STOCK
+    assert stored["products"][0]["fields"]["availability"] == "out_of_stock"
+    assert decode(PageReading, stored) == reading
