@@ -38,7 +38,7 @@ def item_columns(store: Store, wanted: ItemFilter) -> list[str]:
         if len(extra) < _MAX_EXTRA_COLUMNS:
             extra.update((name, None) for name in item if name not in ItemView.__annotations__)
     removed = () if wanted.removed is False else ("removed_at",)
-    return [*ITEM_COLUMNS, *extra, *_LAST_ITEM_COLUMNS, *removed]
+    return [*ITEM_COLUMNS, *extra, *_LAST_ITEM_COLUMNS, *removed, "id"]
 
 
 def change_rows(store: Store, wanted: ChangeFilter, newest_first: bool = False) -> Iterator[Row]:

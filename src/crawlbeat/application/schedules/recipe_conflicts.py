@@ -24,7 +24,7 @@ def refuse_conflicting_recipes(
             if ours.get(name, recipe) != recipe:
                 raise Conflict(
                     f'a schedule of the workflow "{other.name}" already feeds the catalogue '
-                    f'"{name}" of the same seller with another recipe; delete that schedule, or '
-                    "give this crawl step another name",
+                    f'"{name}" of the same seller with another recipe; change the workflow of '
+                    "that schedule, or give this crawl step another name",
                     code="CATALOGUE_CONFLICT",
                 )
