@@ -59,6 +59,13 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+def test_the_files_that_the_architecture_page_names_exist():
+    paths = re.findall(r"`(\w[\w/]*(?:/|\.py))`", (ROOT / "docs/architecture.md").read_text())
+    assert paths
+    for path in paths:
+        assert (ROOT / "src/crawlbeat" / path).exists() or (ROOT / path).exists(), path
+
+
 def test_every_setting_is_documented():
     documented = re.findall(
         r"^\| `CRAWLBEAT_(\w+)`", (ROOT / "docs/configuration.md").read_text(), re.M
