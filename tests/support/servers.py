@@ -13,7 +13,6 @@ To run a command against a real MySQL, which is removed afterwards:
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -28,6 +27,7 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support.databases import SERVERS
+from tests.support.ports import spare_port
 
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 START_SECONDS = 180
@@ -45,12 +45,6 @@ def program(name, *folders):
     found = [folder for pattern in folders for folder in sorted(glob(pattern), reverse=True)]
     path = os.pathsep.join([*found, os.environ["PATH"], "/usr/sbin"])
     return shutil.which(name, path=path) or absent(name)
-
-
-def spare_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class Server:

@@ -22,6 +22,7 @@ from email.message import Message
 
 from crawlbeat.demo.server import Reply, Request, ShopServer, with_etag
 from crawlbeat.demo.storefront import Article, Storefront
+from tests.support.ports import spare_port
 
 __all__ = [
     "BLANK",
@@ -94,7 +95,7 @@ class Shop:
 
     def start(self):
         self._stopped = threading.Event()
-        self._server = ShopServer(self.host, self.port, self._answer)
+        self._server = ShopServer(self.host, self.port or spare_port(), self._answer)
         self.port, self.url = self._server.port, self._server.url  # the URL ends with a slash
 
     def stop(self):
