@@ -6,6 +6,7 @@ from tests.faults.installation import DIALECTS, Installation
 from tests.support import servers
 
 
+@pytest.mark.sampled("postgresql-redis")
 @pytest.mark.parametrize(
     ("database_kind", "kind"), [*((each, "redis") for each in DIALECTS), ("sqlite", "rabbitmq")]
 )
@@ -29,6 +30,7 @@ def test_the_broker_stops_and_restarts_empty(database_url, kind, tmp_path):
         assert site.count("crawl_task_outbox") == site.count("crawl_task_outbox", retry_count=0)
 
 
+@pytest.mark.sampled("mariadb")
 @pytest.mark.parametrize("database_kind", DIALECTS)
 def test_every_message_comes_twice_and_connections_drop(database_url, redis, tmp_path):
     with Installation(database_url, tmp_path, redis.url) as site:

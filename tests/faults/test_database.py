@@ -13,6 +13,7 @@ from tests.support import servers
 from tests.support.databases import SERVERS
 
 
+@pytest.mark.sampled("postgresql")
 @pytest.mark.parametrize("kind", SERVERS)
 def test_the_server_crashes_and_comes_back(kind, tmp_path):
     with getattr(servers, kind)() as server, Installation(server.new_database(), tmp_path) as site:
@@ -29,6 +30,7 @@ def test_the_server_crashes_and_comes_back(kind, tmp_path):
         site.finish()
 
 
+@pytest.mark.sampled("postgresql", "mariadb")
 @pytest.mark.parametrize("database_kind", SERVERS)
 def test_connections_are_cut_and_commits_go_unanswered(database_url, tmp_path):
     with Cable(database_url) as cable, Installation(database_url, tmp_path) as site:

@@ -11,6 +11,7 @@ from tests.faults.installation import Installation
 from tests.faults.killing import kill_at_random
 
 
+@pytest.mark.sampled("sqlite", "mysql")
 def test_scheduler_relay_and_worker_are_killed_at_random(database_url, redis, tmp_path):
     with Installation(database_url, tmp_path, redis.url) as site:
         kill_at_random(site, kills=6, mean_seconds=0.4)
@@ -32,6 +33,7 @@ def test_a_lone_process_is_killed_in_a_page_and_in_a_call(database_url, tmp_path
         assert_the_checks_would_notice(site)
 
 
+@pytest.mark.sampled("mysql")
 def test_a_frozen_worker_wakes_with_old_pages_in_hand(database_url, tmp_path):
     with Installation(database_url, tmp_path) as site:
         site.watch_shops()

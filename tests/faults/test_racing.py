@@ -4,6 +4,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
+
 from crawlbeat.adapters.credentials import JwtSigner
 from crawlbeat.application.accounts import tokens
 from crawlbeat.domain.common.ids import new_uuid
@@ -22,6 +24,7 @@ ACTIONS = [
 ]
 
 
+@pytest.mark.sampled("postgresql", "mariadb")
 def test_three_schedulers_and_the_api_race_over_1000_schedules(database_url, tmp_path):
     with Installation(database_url, tmp_path) as site:
         site.outside.latency = 0

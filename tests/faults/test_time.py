@@ -7,6 +7,7 @@ from tests.faults.installation import DIALECTS, Installation
 pytestmark = pytest.mark.parametrize("database_kind", DIALECTS)
 
 
+@pytest.mark.sampled("mariadb")
 def test_the_clock_jumps_forward_and_back(database_url, tmp_path):
     with Installation(database_url, tmp_path, has_own_clock=True) as site:
         site.watch_shops()
@@ -25,6 +26,7 @@ def test_the_clock_jumps_forward_and_back(database_url, tmp_path):
         assert site.finish()["due_times"] > 3 * 5 * 3600
 
 
+@pytest.mark.sampled("sqlite")
 def test_a_laptop_sleeps_and_wakes_before_its_network(database_url, tmp_path):
     with Installation(database_url, tmp_path, has_own_clock=True) as site:
         site.watch_shops()
