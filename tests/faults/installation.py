@@ -52,7 +52,7 @@ class ChangingShop(Shop):
         self.latency = 0.03
         self.prices = {sku: [article.price] for sku, article in self.products.items()}
         self.at_first = set(self.products)
-        self._cents = count(100_001)
+        self._cents = count(3_001)  # above every first price, but not tenfold, which is suspect
 
     def change(self, chance):
         sku, luck = chance.choice(sorted(self.products)), chance.random()
