@@ -54,13 +54,13 @@ def test_a_watched_shop_reports_exactly_its_four_changes(big_shop, settings):
 
     rows("watch", big_shop.url, "--every", "2s", **settings)
     with Server("--roles", "scheduler,worker", **settings) as server:
-        wait_for(completed, "the first crawl")
+        wait_for(completed, "the first crawl", pause=2)
         big_shop.products["SKU-0003"].price = "4.50"
         big_shop.products["SKU-0500"].availability = "out_of_stock"
         big_shop.add("SKU-NEW")
         big_shop.remove("SKU-0999")
         enough = completed() + 2  # one may have begun before the changes
-        wait_for(lambda: completed() >= enough, "a crawl after the changes", seconds=200)
+        wait_for(lambda: completed() >= enough, "a crawl after the changes", seconds=200, pause=2)
         assert server.stop() == 0
     found = [(each["kind"], each["sku"]) for each in rows("changes", **settings)]
     assert sorted(found) == [
@@ -81,7 +81,9 @@ def test_a_server_killed_in_mid_crawl_ends_with_the_whole_catalogue(big_shop, se
         server.kill()
         big_shop.misbehave = lambda path: None
         server.start()
-        wait_for(lambda: rows("runs", "list", **settings)[0]["finished_at"], "the run's end")
+        wait_for(
+            lambda: rows("runs", "list", **settings)[0]["finished_at"], "the run's end", pause=2
+        )
     assert [run["status"] for run in rows("runs", "list", **settings)] == ["completed"]
     assert catalogue(rows("items", **settings)) == big_shop.truth()
     assert rows("changes", **settings) == []
