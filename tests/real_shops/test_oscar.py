@@ -4,10 +4,13 @@ import re
 from collections import Counter
 from decimal import Decimal
 
+import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.real_shops.oscar_shop.catalogue import AFTER, BEFORE, CURRENCY
 from tests.support.processes import rows
+
+pytestmark = pytest.mark.long
 
 # Its page only leads to its variants. It may be an item, but once, and it never changes.
 PARENT = 50

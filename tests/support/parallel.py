@@ -18,13 +18,15 @@ def pytest_xdist_auto_num_workers(config):
     return min(2 * (os.process_cpu_count() or 1), MOST_WORKERS)
 
 
-def pytest_configure():
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: starts early, so that the run does not end on it")
     # Else every worker, and every command that a test starts, compiles the sources again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_collection_modifyitems(items):
     """The tests that share a module's fixture go to one worker, which makes it once."""
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
     for item in items:
         for name, definitions in item._fixtureinfo.name2fixturedefs.items():
             if definitions[-1].scope == "module":
