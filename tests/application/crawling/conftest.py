@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from crawlbeat.adapters.sql.store import SqlStore
+from tests.support.readers import reuse_readers
 from tests.support.shop import Shop
 from tests.support.world import CRAWL, World
 
@@ -11,6 +12,7 @@ from tests.support.world import CRAWL, World
 def world(database_url, monkeypatch):
     """On the real clock, since a real engine runs."""
     monkeypatch.setattr("crawlbeat.application.engine.worker.POLL_SECONDS", 0.03)
+    reuse_readers(monkeypatch)
     store = SqlStore(database_url)
     yield World(store)
     store.close()
