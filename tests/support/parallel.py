@@ -1,5 +1,6 @@
 """A pytest plugin: how many workers there are, and which tests each is given."""
 
+import gc
 import os
 
 import pytest
@@ -32,3 +33,7 @@ def pytest_collection_modifyitems(items):
             if definitions[-1].scope == "module":
                 case = item.callspec.params.get(name, "") if hasattr(item, "callspec") else ""
                 item.add_marker(pytest.mark.xdist_group(f"{item.path.stem}-{name}-{case}"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # all that was imported stays, so no collection need go through it
