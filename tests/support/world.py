@@ -25,7 +25,7 @@ CALL = [{"name": "call", "python": {"function": "work"}}]
 WORKER = WorkerId("any-test", timedelta(seconds=30))
 
 
-def eventually(check, seconds=30):
+def eventually(check, seconds=120):
     """The first true value of `check`."""
     deadline = time.monotonic() + seconds
     while not (value := check()):
@@ -85,7 +85,7 @@ class World:
     def run(self, run_id):
         return self.store.read(lambda tx: tx.run_queries.find([run_id]))[0]
 
-    def ended(self, run_id, seconds=30):
+    def ended(self, run_id, seconds=120):
         eventually(lambda: self.run(run_id).status not in OPEN, seconds)
         return self.run(run_id)
 

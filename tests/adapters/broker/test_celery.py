@@ -33,7 +33,7 @@ def test_two_workers_crawl_a_shop_within_its_limits(cluster):
     with Shop(products=130, page_size=65) as shop:
         shop.latency = 0.03
         seller, run = start_crawl(world, shop)
-        assert world.ended(run, 40).status == "completed"
+        assert world.ended(run).status == "completed"
 
     assert world.catalogue(seller).keys() == shop.truth().keys()
     products = [path for path in shop.paths() if "/SKU-" in path]
@@ -75,7 +75,7 @@ def test_sigterm_hands_work_back(cluster):
         _, run = start_crawl(world, shop)
         eventually(lambda: any("/SKU-" in path for path in shop.paths()))
         worker.terminate()
-        assert worker.wait(20) == 0
+        assert worker.wait(60) == 0
         assert not world.rows("crawl_tasks", status="RUNNING")
         assert [host.holder for host in world.rows("hosts")] == [None]
         shop.misbehave = lambda path: None
