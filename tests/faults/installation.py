@@ -81,6 +81,7 @@ class Installation:
             "HOST_RATE": 0,
             "LEASE_SECONDS": LEASE_SECONDS,
             "SHUTDOWN_SECONDS": 1,
+            "OUTBOX_HISTORY_HOURS": 24,  # the checks need every row, though the clock jumps
         }
         self.shops = {}  # by the seller's id
         self.series = {}  # by the schedule's id
