@@ -30,7 +30,7 @@ def answer(content, url=SELLER.url):
 def requests_of(follows):
     return [
         PageRequest(
-            url, f.page, 0, f.method, f.body, json.loads(json.dumps(f.carry)), f.only_if_changed
+            url, f.page, 0, f.method, f.body, json.loads(json.dumps(f.meta)), f.only_if_changed
         )
         for f in follows
         for url in f.urls

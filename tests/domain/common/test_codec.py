@@ -2,6 +2,7 @@ import orjson
 import pytest
 
 from crawlbeat.domain.catalogue.coverage import Coverage, UnreadPage
+from crawlbeat.domain.catalogue.item import SourceRequest
 from crawlbeat.domain.common.codec import Unreadable, decode, encode
 from crawlbeat.domain.crawling.crawl_state import CrawlState
 from crawlbeat.domain.crawling.pages import PageReading, PageRequest, Product, Seller
@@ -43,6 +44,8 @@ def test_unknown_and_missing_keys_are_tolerated_at_any_depth():
 def test_the_first_format_is_upgraded():
     assert decode(Visit, {"outcome": "read", "at": 1}).reader == 1
     assert decode(Visit, stored(Visit("read", 1))).reader == READER_VERSION
+    assert decode(PageRequest, {"url": "u", "page": "p", "carry": {"a": 1}}).meta == {"a": 1}
+    assert decode(SourceRequest, {"carry": {"a": 1}}).meta == {"a": 1}
     assert decode(StepState, {"status": "running", "crawl": {}}).crawl is None
 
 

@@ -57,12 +57,12 @@ def crawl(start, fetch):
     def add(follows, depth):
         for follow in follows:
             assert len(follow.page) <= 64
-            carry, identity = json.dumps(follow.carry), fingerprint(request_for(follow, 0))
+            meta, identity = json.dumps(follow.meta), fingerprint(request_for(follow, 0))
             for url in follow.urls:
                 if (key := (canonical(url), identity)) not in seen:
                     seen.add(key)
                     kind, below = str(follow.page), depth + follow.deeper
-                    queue.append(PageRequest(url, kind, below, carry=json.loads(carry)))
+                    queue.append(PageRequest(url, kind, below, meta=json.loads(meta)))
 
     add(plan.start(), 0)
     while queue:

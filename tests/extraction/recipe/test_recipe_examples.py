@@ -250,7 +250,7 @@ def test_any_answer_gives_a_storable_reading_or_a_failure(name):
             assert all(absolute(url) == url for url in follow.urls)
             texts += [
                 follow.body or "",
-                json.dumps(follow.carry, ensure_ascii=False, allow_nan=False),
+                json.dumps(follow.meta, ensure_ascii=False, allow_nan=False),
             ]
         assert b"\0" not in "".join(texts).encode()
         assert all("url" in product.fields for product in reading.products)

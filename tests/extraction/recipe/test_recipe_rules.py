@@ -123,7 +123,7 @@ def test_a_kept_detail_never_hides_a_new_listed_price():
              follow: {each: li, css: a, as: detail, carry: {name: a}, only_if_changed: true}},
       detail: {items: auto}}}""")
     carries = [
-        read_first(crawl, f"<li><a href=/d>x</a><b>{p}</b>").follow[0].carry for p in (1, 1, 2)
+        read_first(crawl, f"<li><a href=/d>x</a><b>{p}</b>").follow[0].meta for p in (1, 1, 2)
     ]
     assert carries[0] == carries[1] != carries[2]
 

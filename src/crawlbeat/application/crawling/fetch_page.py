@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from crawlbeat.application.crawling.plan import CrawlPlan
-from crawlbeat.domain.common.url_keys import same_site
+from crawlbeat.domain.common.url_keys import caseless_address, same_site
 from crawlbeat.domain.common.urls import host_of
 from crawlbeat.domain.common.web import WebRequest, WebResponse
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest
@@ -76,7 +76,7 @@ def _judge_error(
     if target:  # another host has its own limits, so the request becomes a new task
         if request.is_start or same_site(host_of(target), host_of(request.url)):
             moved = Follow(
-                request.page, [target], False, request.method, request.body, request.carry
+                request.page, [target], False, request.method, request.body, request.meta
             )
             return Outcome.UNREAD, [moved]
         return Outcome.UNREAD, []
@@ -93,12 +93,8 @@ def _judge_error(
 
 def _judge_redirect(request: PageRequest, response: WebResponse, reading: PageReading) -> Outcome:
     """Only a lasting redirect to some other page is evidence that a product has left."""
-    if _spelled_loosely(request.url) == _spelled_loosely(response.url):
+    if caseless_address(request.url) == caseless_address(response.url):
         return Outcome.READ
     # A probe reads nothing, so it cannot tell a product's new address from a page without it.
     is_evidence = response.permanently and request.page and not reading.needs_browser
     return Outcome.MOVED if is_evidence and response.body.strip() else Outcome.UNREAD
-
-
-def _spelled_loosely(url: str) -> str:
-    return url.partition(":")[2].rstrip("/").lower()

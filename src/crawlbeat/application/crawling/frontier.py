@@ -49,16 +49,16 @@ def request_of(task: Task) -> PageRequest:
 
 def request_for(follow: Follow, depth: int, is_start: bool = False) -> PageRequest:
     """What the requests of a group of links share, which is all but the URL."""
-    request = PageRequest("", follow.page, depth, follow.method, follow.body, follow.carry)
+    request = PageRequest("", follow.page, depth, follow.method, follow.body, follow.meta)
     request.only_if_changed, request.is_start = follow.only_if_changed, is_start
     return request
 
 
 def fingerprint(request: PageRequest) -> str:
     """With the URL, what makes two requests the same."""
-    carry = {name: value for name, value in request.carry.items() if name != HINT}
+    meta = {name: value for name, value in request.meta.items() if name != HINT}
     method = None if request.method == "GET" else request.method
-    rest = [method, request.body or None, carry or None, request.recheck or None]
+    rest = [method, request.body or None, meta or None, request.recheck or None]
     rest += ["confirm"] if request.confirm else []
     spelled = orjson.dumps(rest, option=orjson.OPT_SORT_KEYS).decode() if any(rest) else ""
     return f"{request.page} {spelled}"

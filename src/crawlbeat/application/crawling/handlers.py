@@ -111,7 +111,7 @@ class CrawlHandlers:
 
     async def _visit(self, work: LeasedTask, opened: _OpenCrawl, request: PageRequest) -> Done:
         state, task = frontier.crawl_of(work.state), work.task
-        version = digest_of((state.version, READER_VERSION, request.carry))
+        version = digest_of((state.version, READER_VERSION, request.meta))
         found = work.prefetched
         cached = found if isinstance(found, CachedPage) and found.version == version else None
         last = cached if cached and not request.confirm and is_fresh(cached, work.time()) else None
@@ -189,7 +189,7 @@ class CrawlHandlers:
             request = frontier.request_for(follow, depth + follow.deeper, is_start)
             request.too_deep = request.depth > opened.crawl.max_depth
             # Most links are those of every other page, and need not be looked up again.
-            stored = set() if follow.carry else opened.stored[frontier.fingerprint(request)]
+            stored = set() if follow.meta else opened.stored[frontier.fingerprint(request)]
             if not (urls := [url for url in follow.urls if url not in stored]):
                 continue
             if not request.too_deep:

@@ -8,6 +8,7 @@ from typing import TypedDict
 
 from crawlbeat.domain.catalogue.baseline import Baseline
 from crawlbeat.domain.catalogue.coverage import Coverage
+from crawlbeat.domain.common.codec import Stored, renamed
 from crawlbeat.domain.common.ids import new_uuid
 from crawlbeat.domain.common.time import Time
 from crawlbeat.domain.common.urls import split_options
@@ -54,9 +55,13 @@ class SourceRequest:
     page: str = ""
     method: str = "GET"
     body: str | None = None
-    carry: dict[str, object] = field(default_factory=dict)
+    meta: dict[str, object] = field(default_factory=dict)
     listing: str | None = None  # the name of the listing that it was read from
     is_bulk: bool = False
+
+    @staticmethod
+    def upgrade(stored: Stored, written_as: int) -> Stored:
+        return renamed(stored, "carry", "meta")
 
 
 @dataclass(slots=True)
@@ -111,7 +116,7 @@ class Item:
             return PageRequest(split_options(self.fields["url"])[0], PRODUCT_PAGE)
         if saved.url is None:
             return None
-        return PageRequest(saved.url, saved.page, 0, saved.method, saved.body, saved.carry)
+        return PageRequest(saved.url, saved.page, 0, saved.method, saved.body, saved.meta)
 
 
 @dataclass(slots=True)

@@ -44,6 +44,11 @@ def decode[T](kind: type[T], stored: Mapping[str, Any]) -> T:
         raise Unreadable(f"a stored {kind.__name__} cannot be read: {error}") from error
 
 
+def renamed(stored: Stored, old: str, new: str) -> Stored:
+    """For an `upgrade`."""
+    return stored | {new: stored[old]} if old in stored else stored
+
+
 @cache
 def _empty_defaults(kind: Any) -> list[tuple[str, object]]:
     defaults = {

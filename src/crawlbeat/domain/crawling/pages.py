@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from crawlbeat.domain.common.codec import Stored, renamed
 from crawlbeat.domain.common.urls import split_options
 
 # The platforms' product JSON, which has more detail than pages and words it differently.
 BULK_SOURCES = ("shopify", "woocommerce")
-# The one key of a `carry` that does not make a request a different one.
+# The one key of `meta` that does not make a request a different one.
 HINT = "$hint"
 # In an automatic crawl, the kind of page that is read for its own product and nothing else.
 PRODUCT_PAGE = "item"
@@ -61,8 +62,8 @@ class PageRequest:
     depth: int = 0
     method: str = "GET"
     body: str | None = None
-    carry: dict[str, Any] = field(default_factory=dict)  # JSON values handed down by the linker
-    # While `carry` is what it was at the last fetch, that reading is used and nothing is sent.
+    meta: dict[str, Any] = field(default_factory=dict)  # JSON values handed down by the linker
+    # While `meta` is what it was at the last fetch, that reading is used and nothing is sent.
     only_if_changed: bool = False
     # Asked for only because a known item lives there. Its links are not followed.
     recheck: bool = False
@@ -70,6 +71,10 @@ class PageRequest:
     confirm: bool = False
     is_start: bool = False  # the crawl's start URL, or where that redirects to
     too_deep: bool = False  # past the depth cap, so it is counted and not fetched
+
+    @staticmethod
+    def upgrade(stored: Stored, written_as: int) -> Stored:
+        return renamed(stored, "carry", "meta")
 
 
 @dataclass(slots=True)
@@ -81,7 +86,7 @@ class Follow:
     deeper: bool = True  # pagination and sitemaps add no depth
     method: str = "GET"
     body: str | None = None
-    carry: dict[str, Any] = field(default_factory=dict)
+    meta: dict[str, Any] = field(default_factory=dict)
     only_if_changed: bool = False
     # True for URLs that the crawl chose itself: robots.txt, its sitemaps and a platform's JSON.
     is_lookup: bool = False
@@ -101,7 +106,7 @@ class Listing:
 
 @dataclass(slots=True)
 class PageReading:
-    """Depends on nothing but the plan, the request's URL, page and carry, and the response."""
+    """Depends on nothing but the plan, the request's URL, page and meta, and the response."""
 
     products: list[Product] = field(default_factory=list)
     follow: list[Follow] = field(default_factory=list)

@@ -64,14 +64,14 @@ class HtmlPage:
             self._signs.choice(self._as_linked) if self._is_home_page and not self.listed else None
         )
 
-    def as_other_market(self, kind: Kind, carry: dict[str, Any]) -> PageReading:
+    def as_other_market(self, kind: Kind, meta: dict[str, Any]) -> PageReading:
         """For a page in another market, follows only its equivalent in the crawl's market."""
         twin = self._signs.twin_in(self.market)
         reading = PageReading(other_markets=self.foreign)
         if twin and not twin.is_home:
-            scope = {key: value for key, value in carry.items() if key != HINT}
+            scope = {key: value for key, value in meta.items() if key != HINT}
             reading.follow = [
-                Follow(self.market.kind(kind), [self.market.adopt(twin).url], carry=scope)
+                Follow(self.market.kind(kind), [self.market.adopt(twin).url], meta=scope)
             ]
         return reading
 
@@ -95,7 +95,7 @@ class HtmlPage:
         """The page's own product and nothing else."""
         return PageReading(self.own)
 
-    def as_part_of_site(self, carry: dict[str, Any]) -> PageReading:
+    def as_part_of_site(self, meta: dict[str, Any]) -> PageReading:
         if self.own and self._is_copy():
             return self.as_product()
         reading = PageReading(self.own + self.listed)
@@ -106,14 +106,14 @@ class HtmlPage:
         urls = [link.url for link in links if self._leads_on(link)]
         urls += [self._mark_as_listed(product, Kind.PAGE) for product in self.listed]
         if not self.own:
-            self._paginate(reading, self._pager, Kind.PAGE, carry)
+            self._paginate(reading, self._pager, Kind.PAGE, meta)
         return self._finish(reading, [Follow(self.market.kind(Kind.PAGE), _distinct(urls))])
 
-    def as_listing(self, carry: dict[str, Any]) -> PageReading:
-        """The products that it lists, its other pages, and what lies in `carry`'s folder."""
+    def as_listing(self, meta: dict[str, Any]) -> PageReading:
+        """The products that it lists, its other pages, and what lies in `meta`'s folder."""
         if self.own:
             return self.as_product()
-        scope = {"folder": carry["folder"]} if "folder" in carry else {}
+        scope = {"folder": meta["folder"]} if "folder" in meta else {}
         top = self._origin + scope["folder"] if scope else None
         pager = self._pager
         paged = {link.url for link in pager}
@@ -139,14 +139,14 @@ class HtmlPage:
         ]
         urls = [url for url in _distinct(urls) if url != top]
         filtered = [link._replace(url=link.as_linked) for link in pager]  # as the user chose
-        self._paginate(reading, filtered, Kind.SECTION, carry)
+        self._paginate(reading, filtered, Kind.SECTION, meta)
         return self._finish(
             reading,
             [
                 Follow(
                     self.market.kind(Kind.SECTION),
                     [url for url in urls if is_inside(url)],
-                    carry=scope,
+                    meta=scope,
                 ),
                 Follow(self.market.kind(Kind.ITEM), [url for url in urls if not is_inside(url)]),
             ],
@@ -201,10 +201,10 @@ class HtmlPage:
         return [(node, link) for node, link in self._anchors if layout.is_content(node)]
 
     def _paginate(
-        self, reading: PageReading, pager: list[PageLink], kind: Kind, carry: dict[str, Any]
+        self, reading: PageReading, pager: list[PageLink], kind: Kind, meta: dict[str, Any]
     ) -> None:
         """Says which listing the page is a part of, and follows that listing's other pages."""
-        here, before = self._here, PagerState.from_previous_page(carry)
+        here, before = self._here, PagerState.from_previous_page(meta)
         first = first_page(self._anchors, here)
         is_paged = bool(pager or first or before.links or is_numbered(here))
         without_url = [_identity(product) for product in reading.products if not product.home_url]
@@ -218,7 +218,7 @@ class HtmlPage:
             is_copy = state.cards == before.cards or may_repeat_first_page(pager, here)
             reading.listing = Listing(name, entries, is_last=not is_paged, may_be_copy=is_copy)
         pager = [link for link in pager if link.url != here.url and not link.is_home]
-        reading.follow += turn_pages(pager, here, state, self.market.kind(kind), carry)
+        reading.follow += turn_pages(pager, here, state, self.market.kind(kind), meta)
 
     def _grid(self) -> list[str]:
         paged = {link.url for link in self._pager}

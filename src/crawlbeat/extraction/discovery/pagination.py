@@ -41,8 +41,8 @@ class PagerState(NamedTuple):
         return cls(_digest(links), _digest(cards), name)
 
     @classmethod
-    def from_previous_page(cls, carry: dict[str, Any]) -> PagerState:
-        hint = carry.get(HINT, "")
+    def from_previous_page(cls, meta: dict[str, Any]) -> PagerState:
+        hint = meta.get(HINT, "")
         return cls(*hint) if isinstance(hint, list) else cls(hint, "", "")
 
 
@@ -93,15 +93,15 @@ def pager_links(anchors: Iterable[tuple[LexborNode, PageLink]], here: PageLink) 
 
 
 def turn_pages(
-    pager: list[PageLink], here: PageLink, state: PagerState, kind: str, carry: dict[str, Any]
+    pager: list[PageLink], here: PageLink, state: PagerState, kind: str, meta: dict[str, Any]
 ) -> list[Follow]:
     """Where to go from a page of a listing. Pagination adds no depth."""
     has_entries = state.links != _digest([])
     is_trusted = has_entries and 0 < (here.number or 0) <= _TRUSTED_PAGES
-    if PagerState.from_previous_page(carry).links == state.links and not is_trusted:
+    if PagerState.from_previous_page(meta).links == state.links and not is_trusted:
         return []
-    is_first = HINT not in carry and (here.number or 1) == 1
-    carry = {key: value for key, value in carry.items() if key != HINT}
+    is_first = HINT not in meta and (here.number or 1) == 1
+    meta = {key: value for key, value in meta.items() if key != HINT}
     trusted, later, unnumbered = [], [], []
     for link in pager:
         if link.number is None and link.series != here.series:
@@ -116,8 +116,8 @@ def turn_pages(
     watched += [link.url for link in trusted if link.number == (here.number or 1) + 1]
     others = [link.url for link in trusted if link.url not in watched]
     follow = [
-        Follow(kind, watched, deeper=False, carry={**carry, HINT: list(state)}),
-        Follow(kind, others, deeper=False, carry=carry),
+        Follow(kind, watched, deeper=False, meta={**meta, HINT: list(state)}),
+        Follow(kind, others, deeper=False, meta=meta),
     ]
     return [each for each in follow if each.urls]
 

@@ -77,7 +77,7 @@ class AutoPlan:
             case Kind.GUESSED_SITEMAP | Kind.SAMPLE:
                 return []
             case Kind.WOO_VARIATIONS:
-                return woocommerce.one_by_one(request, request.carry["parent_skus"])
+                return woocommerce.one_by_one(request, request.meta["parent_skus"])
             case Kind.WOO if status == 400 and bulk.page_number(request) > 1:
                 return []  # how WordPress may answer for a page past the last
         if request.page.partition(":")[0] in _LINKED and _is_dead_link(request, status):
@@ -90,7 +90,7 @@ def _is_dead_link(request: PageRequest, status: int | None) -> bool:
 
     An error on a listing's later page always counts.
     """
-    if request.recheck or HINT in request.carry or split_page_number(request.url)[1] is not None:
+    if request.recheck or HINT in request.meta or split_page_number(request.url)[1] is not None:
         return False
     return status in _NO_PAGE or (status in (204, 401) and not traps.names_product(request.url))
 
@@ -106,7 +106,7 @@ def _read_html(request: PageRequest, response: WebResponse) -> PageReading:
     is_market_home = market is not None and path_of(url).rstrip("/").lower() == market.prefix != ""
     page = HtmlPage(document, url, kind in _ROOTS or is_home(url) or is_market_home, market)
     if page.foreign:
-        return page.with_page_details(page.as_other_market(Kind(kind), request.carry))
+        return page.with_page_details(page.as_other_market(Kind(kind), request.meta))
     if kind in (Kind.ROOT, Kind.ENTRY) and (first_page := _bulk_json(document, url, kind)):
         passed_over = _read_as(kind, page, request, response).follow
         mentions = [url for each in passed_over if not each.is_lookup for url in each.urls]
@@ -122,7 +122,7 @@ def _read_html(request: PageRequest, response: WebResponse) -> PageReading:
 def _read_as(kind: str, page: HtmlPage, request: PageRequest, response: WebResponse) -> PageReading:
     url = response.url
     if kind == Kind.PAGE:
-        return page.as_part_of_site(request.carry)
+        return page.as_part_of_site(request.meta)
     if kind in _ROOTS:
         if page.choice:
             return PageReading(follow=[Follow(kind, [page.choice.url], deeper=False)])
@@ -131,8 +131,8 @@ def _read_as(kind: str, page: HtmlPage, request: PageRequest, response: WebRespo
         return page.as_product()
     if kind in _ENTRIES:
         return _read_entry(page, url)
-    in_folder = f"{path_of(url)}/".startswith(request.carry.get("folder", "/"))
-    return page.as_listing(request.carry) if in_folder or not response.redirected else PageReading()
+    in_folder = f"{path_of(url)}/".startswith(request.meta.get("folder", "/"))
+    return page.as_listing(request.meta) if in_folder or not response.redirected else PageReading()
 
 
 def _read_entry(page: HtmlPage, url: str) -> PageReading:
@@ -142,7 +142,7 @@ def _read_entry(page: HtmlPage, url: str) -> PageReading:
     reading = page.as_listing(scope)
     if number and number > 1 and page.has_pager and not is_home(first):
         reading.follow.append(
-            Follow(page.market.kind(Kind.SECTION), [first], deeper=False, carry=scope)
+            Follow(page.market.kind(Kind.SECTION), [first], deeper=False, meta=scope)
         )
     return (
         _with_sitemaps(reading, url, scope, page.market)
@@ -164,7 +164,7 @@ def _with_sitemaps(
 ) -> PageReading:
     scope = scope | {"market": str(market)} if str(market) else scope
     robots = Follow(
-        Kind.ROBOTS, [f"{origin_of(url)}/robots.txt"], deeper=False, carry=scope, is_lookup=True
+        Kind.ROBOTS, [f"{origin_of(url)}/robots.txt"], deeper=False, meta=scope, is_lookup=True
     )
     return replace(reading, follow=[robots, *reading.follow])
 
@@ -176,15 +176,15 @@ def _bulk_json(document: HtmlDocument, url: str, kind: str) -> Follow | None:
     first = shopify.offered(document, url, is_root) or woocommerce.offered(document, url, is_root)
     if first:
         first.is_lookup = True
-        first.carry = {"instead": [Kind.PLAIN_ROOT if is_root else Kind.PLAIN_ENTRY, url]}
+        first.meta = {"instead": [Kind.PLAIN_ROOT if is_root else Kind.PLAIN_ENTRY, url]}
     return first
 
 
 def _without_json(request: PageRequest) -> list[Follow] | None:
     """The HTML page to fall back on. Only the first page of bulk JSON has one, as it is a guess."""
-    if "instead" not in request.carry:
+    if "instead" not in request.meta:
         return None
-    kind, url = request.carry["instead"]
+    kind, url = request.meta["instead"]
     return [Follow(kind, [url], deeper=False, is_lookup=True)]
 
 

@@ -30,13 +30,13 @@ _REFERENCE = re.compile(r"&(amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 def guess(request: PageRequest) -> list[Follow]:
     """Where a site that names no sitemap usually has one."""
     url = f"{origin_of(request.url)}/sitemap.xml"
-    return [Follow(Kind.GUESSED_SITEMAP, [url], deeper=False, carry=request.carry, is_lookup=True)]
+    return [Follow(Kind.GUESSED_SITEMAP, [url], deeper=False, meta=request.meta, is_lookup=True)]
 
 
 def read_robots(request: PageRequest, response: WebResponse) -> PageReading:
     text = response.body.decode("utf-8-sig", "replace").replace("\r", "\n")
     urls = _sitemap_urls(_NAMED.findall(text), request.url)
-    named = Follow(Kind.SITEMAP, urls, deeper=False, carry=request.carry, is_lookup=True)
+    named = Follow(Kind.SITEMAP, urls, deeper=False, meta=request.meta, is_lookup=True)
     return PageReading(follow=[named] if urls else guess(request))
 
 
@@ -54,11 +54,11 @@ def read_sitemap(request: PageRequest, response: WebResponse) -> PageReading | N
     if len(locations) > MAX_SITEMAP_URLS:
         reading.cut_short = f"a sitemap has over {MAX_SITEMAP_URLS:,} URLs"
         locations.pop()
-    market = Market.parse(request.carry.get("market", ""))
+    market = Market.parse(request.meta.get("market", ""))
     if root and root[2] == "sitemapindex":
-        follow = Follow(Kind.SITEMAP, _sitemap_urls(locations, response.url), carry=request.carry)
+        follow = Follow(Kind.SITEMAP, _sitemap_urls(locations, response.url), meta=request.meta)
     else:
-        folder = request.carry.get("folder")
+        folder = request.meta.get("folder")
         links = _page_links(locations, response.url, folder or "/")
         if request.page in (Kind.SITEMAP, Kind.GUESSED_SITEMAP):  # not one that the user gave
             links = [market.adopt(link) for link in links]
@@ -69,7 +69,7 @@ def read_sitemap(request: PageRequest, response: WebResponse) -> PageReading | N
             elif len(reading.other_markets) < MAX_MARKETS:
                 reading.other_markets |= marker(prefix, link.url)
         kind, scope = (Kind.SECTION, {"folder": folder}) if folder else (Kind.PAGE, {})
-        follow = Follow(market.kind(kind), list(dict.fromkeys(urls)), carry=scope)
+        follow = Follow(market.kind(kind), list(dict.fromkeys(urls)), meta=scope)
     if follow.urls:
         reading.follow.append(replace(follow, deeper=False))
     return reading

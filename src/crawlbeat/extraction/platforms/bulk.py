@@ -51,7 +51,7 @@ def product(source: str, shop_id: object, fields: Mapping[str, str | None]) -> P
 
 
 def page_number(request: PageRequest) -> int:
-    return int(request.carry.get("page", 1))
+    return int(request.meta.get("page", 1))
 
 
 def list_page(request: PageRequest, entries: list[Json], size: int) -> PageReading:
@@ -63,12 +63,12 @@ def list_page(request: PageRequest, entries: list[Json], size: int) -> PageReadi
     digest = hashlib.blake2b(str(ids).encode(), digest_size=8).hexdigest()
     number = page_number(request)
     name = request.url.removesuffix(f"&page={number}")
-    is_copy = digest == request.carry.get("after")
+    is_copy = digest == request.meta.get("after")
     reading = PageReading(listing=Listing(name, ids, None, len(ids) < size, is_copy))
     if entries and not is_copy:
-        carry = {"page": number + 1, "after": digest}
+        meta = {"page": number + 1, "after": digest}
         url = f"{name}&page={number + 1}"
-        reading.follow.append(Follow(request.page, [url], deeper=False, carry=carry))
+        reading.follow.append(Follow(request.page, [url], deeper=False, meta=meta))
     return reading
 
 

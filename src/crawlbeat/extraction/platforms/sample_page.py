@@ -16,16 +16,16 @@ def sample_of(request: PageRequest, products: list[Product]) -> list[Follow]:
     for product in products:
         url = on_site(product.own_url or None, origin_of(request.url))
         if url and "price" in product.fields and "variant" not in product.fields:
-            carry = {"price": product.fields["price"], "pages": request.carry["instead"]}
-            return [Follow(Kind.SAMPLE, [url], deeper=False, carry=carry, is_lookup=True)]
+            meta = {"price": product.fields["price"], "pages": request.meta["instead"]}
+            return [Follow(Kind.SAMPLE, [url], deeper=False, meta=meta, is_lookup=True)]
     return []
 
 
 def read_sample(request: PageRequest, document: HtmlDocument) -> PageReading:
     """If the JSON is on another tax basis than the page shows, the shop is read by its pages."""
     shown = [each.witnesses.get("text", {}).get("price") for each in read_products(document)]
-    if len(shown) == 1 and shown[0] and is_tax(Decimal(shown[0]), Decimal(request.carry["price"])):
-        kind, url = request.carry["pages"]
+    if len(shown) == 1 and shown[0] and is_tax(Decimal(shown[0]), Decimal(request.meta["price"])):
+        kind, url = request.meta["pages"]
         pages = Follow(kind, [url], deeper=False, is_lookup=True)
         return PageReading(follow=[pages], overrules_bulk=True)
     return PageReading()

@@ -62,13 +62,13 @@ def read_list(request: PageRequest, data: object) -> PageReading:
         wanted = dict(parent_skus[start : start + _PAGE_SIZE])
         query = f"per_page={_PAGE_SIZE}&type=variation&include={','.join(wanted)}"
         if url := absolute(_query(_products_url(request), query)):
-            carry = {"parent_skus": wanted, "listing": reading.listing.name}
-            reading.follow.append(Follow(Kind.WOO_VARIATIONS, [url], deeper=False, carry=carry))
+            meta = {"parent_skus": wanted, "listing": reading.listing.name}
+            reading.follow.append(Follow(Kind.WOO_VARIATIONS, [url], deeper=False, meta=meta))
     return reading
 
 
 def read_variations(request: PageRequest, data: object) -> PageReading:
-    wanted = dict(request.carry["parent_skus"])
+    wanted = dict(request.meta["parent_skus"])
     entries = {str(entry["id"]): entry for entry in bulk.records(data, "id", "prices")}
     found = [_item(entries[id_], wanted.pop(id_)) for id_ in list(wanted) if id_ in entries]
     return PageReading(found, one_by_one(request, wanted), _part_of_the_list(request))
@@ -76,13 +76,13 @@ def read_variations(request: PageRequest, data: object) -> PageReading:
 
 def one_by_one(request: PageRequest, parent_skus: dict[str, str | None]) -> list[Follow]:
     """Older shops cannot list variations, and others leave out those that are sold out."""
-    listing = request.carry.get("listing")
+    listing = request.meta.get("listing")
     return [
         Follow(
             Kind.WOO_PRODUCT,
             [_record_url(request, number)],
             deeper=False,
-            carry={"parent_sku": sku, "listing": listing},
+            meta={"parent_sku": sku, "listing": listing},
         )
         for number, sku in parent_skus.items()
     ]
@@ -92,12 +92,12 @@ def read_product(request: PageRequest, data: object) -> PageReading:
     (entry,) = bulk.records([data], "id", "prices")
     if not _is_sold_itself(entry) or str(entry.get("slug")).endswith("__trashed"):
         return PageReading()
-    item = _item(entry, request.carry.get("parent_sku"))
+    item = _item(entry, request.meta.get("parent_sku"))
     return PageReading([item], listing=_part_of_the_list(request))
 
 
 def _part_of_the_list(request: PageRequest) -> Listing:
-    return Listing(request.carry.get("listing") or request.url, [])
+    return Listing(request.meta.get("listing") or request.url, [])
 
 
 def _is_sold_itself(entry: Json) -> bool:

@@ -48,7 +48,7 @@ class FollowCollector:
             key = url if body is None else f"{url} {body}"
             if key in taken:
                 continue
-            if not last or (last.body, last.carry, last.only_if_changed) != (
+            if not last or (last.body, last.meta, last.only_if_changed) != (
                 body,
                 carry,
                 only_if_changed,

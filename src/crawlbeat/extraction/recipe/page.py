@@ -51,7 +51,7 @@ class PageReader:
 
     def read(self, request: PageRequest, response: WebResponse) -> PageReading:
         source = ParsedPage(response, self.is_json)
-        carry = {key: value for key, value in request.carry.items() if key != LISTING}
+        carry = {key: value for key, value in request.meta.items() if key != LISTING}
         values = {"seller": self._seller, "carry": carry}
         listing = listing_of(request)
         reading = PageReading()
@@ -81,7 +81,7 @@ class PageReader:
             follows.add(self._name, _without_first(targets, listing), False)
         part = Listing(listing["name"], entries)
         # A pager also links to the first page, under an address of its own.
-        part.may_be_copy = LISTING in request.carry and split_page_number(request.url)[1] in (0, 1)
+        part.may_be_copy = LISTING in request.meta and split_page_number(request.url)[1] in (0, 1)
         if self._page.paginate:
             pager = Pager(self._page.paginate, request, source, self._crawl.max_pages)
             follows.add(self._name, _without_first(pager.targets(entries), listing), False)
@@ -140,7 +140,7 @@ class PageReader:
             return bool(lists) and not any(map(source.has_container, lists))
         ends_with_an_empty_page = paging and paging.param and not (paging.cursor or paging.pages)
         is_listing = not (items and items.auto and not self._links)
-        return is_listing and LISTING in request.carry and not ends_with_an_empty_page
+        return is_listing and LISTING in request.meta and not ends_with_an_empty_page
 
 
 def _without_first(targets: Iterable[Target], listing: Mapping[str, str]) -> Iterator[Target]:

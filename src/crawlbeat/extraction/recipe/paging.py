@@ -30,14 +30,14 @@ def digest(texts: list[str]) -> str:
 
 def listing_of(request: PageRequest) -> dict[str, str]:
     """The name and the first URL of the listing that a request belongs to."""
-    if known := request.carry.get(LISTING):
+    if known := request.meta.get(LISTING):
         return {"name": known["name"], "url": known["url"]}
     name = canonical(request.url) + (f" {digest([request.body])}" if request.body else "")
     return {"name": name, "url": request.url}
 
 
 def may_be_past_the_end(request: PageRequest) -> bool:
-    return "seen" in request.carry.get(LISTING, {})
+    return "seen" in request.meta.get(LISTING, {})
 
 
 class Pager:
@@ -46,7 +46,7 @@ class Pager:
     def __init__(self, paging: Paginate, request: PageRequest, source: ParsedPage, max_pages: int):
         self._paging, self._request, self._source = paging, request, source
         self._max_pages = max_pages
-        self._carry = {**request.carry, LISTING: listing_of(request)}
+        self._carry = {**request.meta, LISTING: listing_of(request)}
         self.total = _count(self._first(paging.total))
         self.cut_short: str | None = None
         self.is_short = self.is_repeat = False  # set only when pages are fetched one by one
@@ -63,7 +63,7 @@ class Pager:
             if (cursor := self._first(paging.cursor)) not in (None, False):
                 yield from self._at(cursor, self._carry)
         elif paging.param and (paging.total or paging.pages):
-            if LISTING not in self._request.carry:
+            if LISTING not in self._request.meta:
                 yield from self._all_at_once(len(entries))
         elif paging.param and entries:
             yield from self._one_more(entries)
@@ -87,7 +87,7 @@ class Pager:
 
     def _one_more(self, entries: list[str]) -> Iterator[Target]:
         # Past its end, many a listing repeats its last page instead of showing an empty one.
-        seen, before = digest(entries), self._request.carry.get(LISTING, {})
+        seen, before = digest(entries), self._request.meta.get(LISTING, {})
         size = before.get("size", len(entries))
         self.is_short, self.is_repeat = len(entries) < size, seen == before.get("seen")
         if not self.is_repeat:

@@ -97,7 +97,7 @@ class Findings:
                 # Keep the values that the listing passed on, so that a recheck reads the page
                 # alike.
                 source_request = SourceRequest(
-                    recipe, url, request.page, request.method, request.body, request.carry
+                    recipe, url, request.page, request.method, request.body, request.meta
                 )
             else:
                 source_request = SourceRequest(recipe, is_bulk=product.is_bulk)
