@@ -35,6 +35,12 @@ def test_a_source_with_tax_is_a_correction_and_a_real_change_in_that_crawl_is_to
     assert watch.crawl(shop) == [("price", "Mug", "8.40", "7.00")]
 
 
+@pytest.mark.parametrize("ratio", ["1.055", "1.095", "1.11", "1.135"])
+def test_a_reduced_rate_is_tax_too(watch, ratio):
+    watch.crawl(feed())
+    assert watch.crawl(pages(ratio)) + watch.crawl(pages(ratio)) == []
+
+
 def test_two_tax_rates_are_one_relation(watch):
     watch.crawl(feed())
     reduced = {name: product(name, times(NET[name], "1.07")) for name in ("Map", "Pen")}

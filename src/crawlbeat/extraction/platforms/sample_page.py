@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from crawlbeat.domain.catalogue.diff.values.relations import is_tax
+from crawlbeat.domain.catalogue.money.tax import adds_tax
 from crawlbeat.domain.common.urls import origin_of
 from crawlbeat.domain.crawling.pages import Follow, PageReading, PageRequest, Product
 from crawlbeat.extraction.discovery.kinds import Kind
@@ -24,7 +24,8 @@ def sample_of(request: PageRequest, products: list[Product]) -> list[Follow]:
 def read_sample(request: PageRequest, document: HtmlDocument) -> PageReading:
     """If the JSON is on another tax basis than the page shows, the shop is read by its pages."""
     shown = [each.witnesses.get("text", {}).get("price") for each in read_products(document)]
-    if len(shown) == 1 and shown[0] and is_tax(Decimal(shown[0]), Decimal(request.meta["price"])):
+    in_json = Decimal(request.meta["price"])
+    if len(shown) == 1 and shown[0] and adds_tax(*sorted((Decimal(shown[0]), in_json))):
         kind, url = request.meta["pages"]
         pages = Follow(kind, [url], deeper=False, is_lookup=True)
         return PageReading(follow=[pages], overrules_bulk=True)

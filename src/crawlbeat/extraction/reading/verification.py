@@ -3,12 +3,13 @@
 from decimal import Decimal
 
 from crawlbeat.domain.catalogue.item import Availability
+from crawlbeat.domain.catalogue.money.tax import adds_tax
 from crawlbeat.domain.crawling.pages import Product
 from crawlbeat.extraction.reading.merge import overrule, record_source
 from crawlbeat.extraction.structured.offers import Fields
 from crawlbeat.extraction.visible.product import ShownProduct
 from crawlbeat.extraction.visible.quick_check import quick_check
-from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax
+from crawlbeat.extraction.visible.tax import GROSS, NET
 
 _MAX_AMOUNTS = 12
 # Markup that counts cents, and markup that keeps the dot between thousands.

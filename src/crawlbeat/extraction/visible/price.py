@@ -7,8 +7,9 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from crawlbeat.domain.catalogue.money.prices import FORMER, PRICE_WORDS, Amount, amounts
+from crawlbeat.domain.catalogue.money.tax import adds_tax
 from crawlbeat.extraction.visible.page_context import Line, PageContext, TextStyle
-from crawlbeat.extraction.visible.tax import GROSS, NET, adds_tax, tax_of, without_tax_label
+from crawlbeat.extraction.visible.tax import GROSS, NET, tax_of, without_tax_label
 from crawlbeat.extraction.visible.tiers import is_an_option, least_quantity
 
 _MAX_CANDIDATES = 60

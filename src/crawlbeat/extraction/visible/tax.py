@@ -1,7 +1,6 @@
 """Whether a shown amount includes tax."""
 
 import re
-from decimal import Decimal
 
 GROSS, NET = "gross", "net"
 
@@ -25,9 +24,6 @@ _NET_HINT = re.compile(
     r" (?:(?:ex|excl|excluding|without) (?:tax|vat)|price tax(?! weee| incl)|net price|price net) "
 )
 _GROSS_HINT = re.compile(r" (?:(?:inc|incl|including|with) (?:tax|vat)|gross price|price gross) ")
-# Standard and reduced rates of VAT and GST, in per cent.
-_PER_CENT = (*range(3, 26), 27, 2.1, 2.5, 2.6, 5.5, 7.5, 7.7, 8.1, 9.5, 13.5, 25.5)
-_RATES = tuple(1 + Decimal(str(rate)) / 100 for rate in _PER_CENT)
 
 
 def tax_label(text: str) -> str | None:
@@ -50,12 +46,6 @@ def tax_of(before: str, after: str, hints: tuple[str, ...]) -> str | None:
 
 def without_tax_label(before: str) -> str:
     return _BEFORE.sub("", before)
-
-
-def adds_tax(net: Decimal, gross: Decimal) -> bool:
-    """Whether a usual rate turns one amount into the other, allowing for the rounding of both."""
-    slack = Decimal("0.012") if gross % 1 or net % 1 or gross < 200 else Decimal(1)
-    return gross > net and any(abs(net * rate - gross) <= slack for rate in _RATES)
 
 
 def _basis(label: re.Match[str] | None) -> str | None:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from crawlbeat.domain.catalogue.money.tax import TAX_RATIOS
+
 Pair = tuple[Decimal, Decimal]  # one item's price in the old way, and in the new
 
 ONE = Decimal(1)
 _MOST_RATIOS = 4
 _HIGHEST_TAX = Decimal("1.28")
-# The standard rates of VAT and GST, in per cent.
-_PER_CENT = (5, 6, 7, 7.7, 8, 8.1, 9, 10, 12, 13, 14, 15, 16, 17, 18, *range(19, 26), 25.5, 27)
-_TAX_RATIOS = tuple(1 + Decimal(str(rate)) / 100 for rate in _PER_CENT)
+# Between two crawls, a smaller ratio is more likely a shop-wide price rise than a tax.
+_TAX_RATIOS = tuple(ratio for ratio in TAX_RATIOS if ratio >= Decimal("1.05"))
 _SLACK = Decimal("0.001")
 
 
