@@ -1,5 +1,6 @@
 """The `crawl` command, which works on one run in this process until it ends."""
 
+import gc
 import threading
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
@@ -81,6 +82,7 @@ def work_on(db: Database, run: Run, how_to_go_on: str) -> Run:
     from crawlbeat.entrypoints.serving import running, stop_on_signals
 
     engine = build_engine(db.settings, db.store, ["worker"], only_run=run.id)
+    gc.freeze()  # the libraries are loaded now, and no collection need go through them
     moved_on = threading.Event()
     # A task that is not a page means that the run is nearly over, so check it at once.
     db.store.listeners.append(lambda lane: None if lane.startswith(HOST_LANE) else moved_on.set())
