@@ -140,6 +140,9 @@ class NewPages:
             }
             if page_breaks - {None}:
                 entries = [entry for each in listing.originals.values() for entry in each]
+                # A link with a token changes on every visit, so then use today's page breaks.
+                if page_breaks.isdisjoint(entries):
+                    page_breaks = {each[-1] for each in listing.originals.values()}
                 found.update(self._after_page_breaks(entries, page_breaks))
         return found
 

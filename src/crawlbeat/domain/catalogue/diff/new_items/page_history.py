@@ -78,7 +78,11 @@ class PageHistory:
                 times[page.landing.key] = read_at
         for listing in self._snapshot.listings.values():
             earlier = [self.earlier[key] for key in listing.pages if key in self.earlier]
-            has_gap = any(not (each.read_at or each.is_new or each.times_dead) for each in earlier)
+            # A page that is still marked as shuffled had gone when its listing was read in full.
+            has_gap = any(
+                not (each.read_at or each.is_new or each.times_dead or each.is_shuffled)
+                for each in earlier
+            )
             known = [times.pop(key) for key in listing.pages if key in times]
             if known and not has_gap:
                 times |= dict.fromkeys(listing.pages, max(known))
