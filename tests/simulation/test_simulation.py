@@ -15,8 +15,16 @@ async def test_a_generated_shop(store, clock, seed):
 
 
 @pytest.mark.parametrize("database_kind", ["sqlite"])
-@pytest.mark.parametrize("seed", [1271, 1324], ids=["link tokens", "its last page comes back"])
-async def test_what_is_new_after_a_shifted_first_crawl(store, clock, seed):
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(1271, id="shifted, with link tokens"),
+        pytest.param(1324, id="shifted, and its last page comes back"),
+        pytest.param(2291, id="shifted twice"),
+        pytest.param(2467, id="a closed feed and a forbidden category"),
+    ],
+)
+async def test_what_is_new_after_a_faulty_first_crawl(store, clock, seed):
     _, story = await watch_shop(World(store), clock, seed)
     assert story is None, story
 

@@ -86,6 +86,8 @@ class Updates:
             item = Item(*self._owners, reading.fields, at, at, reading.sources)
             item.evidence = reading.evidence
             item.may_be_new = not is_new and self._new_items.may_prove_new(group)
+            if item.may_be_new:  # so that this crawl's listings do not count as read before it
+                item.first_seen_at = _moment(self._reconciliation.metadata.began)
         elif item.removed_at and not self._comparison.findings.is_compared(finding):
             item.fields, item.sources = reading.fields, reading.sources
             item.evidence, item.is_stale = reading.evidence, False

@@ -110,6 +110,10 @@ class BaselineRecorder:
         page_breaks = {}
         for name, listing in self._snapshot.listings.items():
             is_first_reading = not any(key in self._earlier for key in listing.pages)
+            # One that settles while it is still shuffled may have skipped the same entry twice.
+            is_first_reading |= listing.is_shuffled() and not any(
+                key in self._history.read_before for key in listing.pages
+            )
             if is_first_reading and listing.total is None and name not in unsettled:
                 for key, entries in list(listing.originals.items())[:-1]:
                     page_breaks[key] = entries[-1]

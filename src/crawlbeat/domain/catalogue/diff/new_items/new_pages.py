@@ -49,7 +49,7 @@ class NewPages:
         """
         keys = {key for each in group.sightings for key in (each.page, each.own_page)}
         return any(
-            read_at < first_seen_at
+            read_at < first_seen_at - 0.001  # the stored time is rounded
             for key in keys
             for read_at in self._earlier_readings.get(key or 0, ())
         )
